@@ -1,0 +1,1 @@
+"""A triage bot for "cannot build on Windows" issues."""

@@ -1,0 +1,5 @@
+"""Lets `python -m wintriage` stand in for the installed command."""
+
+from wintriage.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""The catalogue's form: causes, wrappers and noise, each carrying its own examples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from wintriage.errors import InputError
+from wintriage.records import FailureClass
+
+MAX_STEPS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One thing to try. It is left out unless the environment fits `when` and not `unless`."""
+
+    text: str
+    when: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    unless: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """RE2 patterns, matched ignoring case against one repaired line."""
+
+    id: str
+    patterns: tuple[str, ...]
+    matches: tuple[str, ...]
+    rejects: tuple[str, ...]
+    unless: tuple[str, ...] = ()
+    """Patterns that veto a match on the same line."""
+    needs: tuple[str, ...] = ()
+    """If given, one of these must match some line of the same log."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cause(Entry):
+    """A fatal diagnostic, and what to do about it."""
+
+    failure_class: FailureClass
+    verdict: str
+    explanation: str = ""
+    steps: tuple[Step, ...] = ()
+    links: tuple[str, ...] = ()
+    generic: bool = False
+    """It covers a family of messages, so a specific cause on the same line beats it."""
+    tentative: bool = False
+    """Builds often survive this line, so it decides only when no other cause is shown."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Wrapper(Entry):
+    """A line that says that something failed, but not why."""
+
+    steps: tuple[Step, ...] = ()
+    """How to get the cause out of this tool."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Noise(Entry):
+    """A line that looks like a failure and is none. It cancels every cause on that line."""
+
+
+_KINDS: dict[str, type[Entry]] = {"cause": Cause, "wrapper": Wrapper, "noise": Noise}
+
+
+def parse_entry(kind: str, table: Mapping[str, Any]) -> Entry:
+    """Build an entry from a TOML or YAML table. `kind` is cause, wrapper or noise."""
+    try:
+        fields = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in table.items()
+        }
+        if "class" in fields:
+            fields["failure_class"] = FailureClass(fields.pop("class"))
+        if "steps" in fields:
+            fields["steps"] = tuple(map(parse_step, fields["steps"]))
+        return _KINDS[kind](**fields)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{kind} {table.get('id', '(no id)')}: {error}") from error
+
+
+def parse_step(step: str | Mapping[str, Any]) -> Step:
+    if isinstance(step, str):
+        return Step(step)
+    conditions = {
+        key: {
+            name: (wanted,) if isinstance(wanted, str) else tuple(wanted)
+            for name, wanted in value.items()
+        }
+        for key, value in step.items()
+        if key != "text"
+    }
+    return Step(step["text"], **conditions)

@@ -1,0 +1,198 @@
+"""The frozen data that every layer shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+Platform = Literal["windows", "other", "unknown"]
+Part = Literal["title", "body", "comment", "attachment"]
+NoCauseReason = Literal["wrapper-only", "screenshot", "log-elsewhere", "unreadable-log", "no-log"]
+
+
+class FailureClass(StrEnum):
+    """Why a build failed. When a line fits several classes, the earlier one wins."""
+
+    DOWNLOAD_FAILURE = "download-failure"
+    ACCESS_DENIED = "access-denied"
+    PATH_PROBLEM = "path-problem"
+    TEXT_ENCODING = "text-encoding"
+    WRONG_TOOLCHAIN = "wrong-toolchain"
+    GPU_TOOLKIT = "gpu-toolkit"
+    ARCH_ABI_MISMATCH = "arch-abi-mismatch"
+    TOOL_CRASH_OR_LIMIT = "tool-crash-or-limit"
+    VERSION_INCOMPATIBLE = "version-incompatible"
+    SDK_COMPONENT_MISSING = "sdk-component-missing"
+    COMPILER_NOT_FOUND = "compiler-not-found"
+    UNIX_ONLY = "unix-only"
+    SOURCE_TREE_STATE = "source-tree-state"
+    BUILD_TOOL_MISSING = "build-tool-missing"
+    DEPENDENCY_NOT_FOUND = "dependency-not-found"
+    LINK_ERROR = "link-error"
+    COMPILE_ERROR = "compile-error"
+    BUILD_SCRIPT_ERROR = "build-script-error"
+    NO_CAUSE_SHOWN = "no-cause-shown"
+    NOT_A_BUILD_FAILURE = "not-a-build-failure"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comment:
+    """An issue comment. Exports often lack fields: those are empty or None."""
+
+    body: str
+    id: int | None = None
+    author: str = ""
+    author_association: str | None = None
+    author_is_bot: bool = False
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attachment:
+    """A linked log: its decoded text, or the problem that kept it from being read."""
+
+    name: str
+    url: str = ""
+    text: str | None = None
+    problem: str | None = None
+    comment_id: int | None = None
+    """The comment that links it; None for the issue's body."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Issue:
+    """An issue with its comments, oldest first. Times are in UTC."""
+
+    title: str = ""
+    body: str = ""
+    repo: str | None = None
+    number: int | None = None
+    author: str = ""
+    author_association: str | None = None
+    author_is_bot: bool = False
+    state: Literal["open", "closed"] = "open"
+    state_reason: str | None = None
+    locked: bool = False
+    is_pull_request: bool = False
+    labels: tuple[str, ...] = ()
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    closed_at: datetime | None = None
+    url: str = ""
+    comments: tuple[Comment, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Line(NamedTuple):
+    """One repaired line. A tuple, because a backlog makes millions of them."""
+
+    number: int
+    """Where it starts in the decoded original, as `grep -n` counts. The title is line 0."""
+    text: str
+    is_log: bool
+    """Tool output or code, as opposed to the reporter's prose."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    """The deciding line. Its text is a stranger's, neither redacted nor escaped."""
+
+    part: Part
+    line: int
+    text: str
+    context: tuple[Line, ...] = ()
+    """The line and its neighbours, in order."""
+    comment_id: int | None = None
+    attachment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One value of the environment, with the line that shows it."""
+
+    field: str
+    value: str
+    status: Literal["used", "stated"]
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    """Where the failing build ran. A field that the text does not settle is absent."""
+
+    facts: tuple[Fact, ...] = ()
+    """One for each field, but one for each tool under `build_tools`, outermost first."""
+    conflicts: tuple[Fact, ...] = ()
+    """Values that the text also gives, and that lost to a better source."""
+
+    def get(self, field: str) -> str | None:
+        return next((fact.value for fact in self.facts if fact.field == field), None)
+
+    @property
+    def build_tools(self) -> tuple[str, ...]:
+        return tuple(fact.value for fact in self.facts if fact.field == "build_tools")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Advice:
+    """What to tell the reporter: trusted Markdown with `$name` placeholders.
+
+    `values` fills them. Those come from the log, so whoever renders them must make them inert.
+    """
+
+    verdict: str
+    explanation: str = ""
+    steps: tuple[str, ...] = ()
+    link: str | None = None
+    values: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failure:
+    """One failed attempt or job."""
+
+    failure_class: FailureClass
+    platform: Platform
+    advice: Advice
+    cause: str | None = None
+    """The catalogue entry that explains the evidence, if any does."""
+    evidence: Evidence | None = None
+    environment: Environment = Environment()
+    folded: int = 0
+    """How many later errors were taken as fallout of this one."""
+    no_cause_reason: NoCauseReason | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diagnosis:
+    """What a report shows."""
+
+    is_build_failure: bool
+    main: Failure
+    """The reporter's latest attempt. Without a build failure, only a best guess."""
+    failures: tuple[Failure, ...]
+    """Every distinct failure in order, `main` among them; empty without a build failure."""
+    confidence: float
+    """The chance that this is a Windows build failure of the main failure's class."""
+    confident: bool
+    """Whether that chance reaches the threshold in force."""
+
+    @property
+    def is_windows_build_failure(self) -> bool:
+        return self.is_build_failure and self.main.platform == "windows"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Related:
+    """An earlier thread of the same repository that may be about the same problem."""
+
+    number: int
+    score: float
+    shown: bool
+    reason: str
+    """Our own words, such as "same error, closed as completed"."""
+    settled: bool = False
+    title: str = ""
