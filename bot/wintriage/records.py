@@ -90,10 +90,12 @@ class Line(NamedTuple):
     """One repaired line. A tuple, because a backlog makes millions of them."""
 
     number: int
-    """Where it starts in the decoded original, as `grep -n` counts. The title is line 0."""
+    """Its place in the decoded original, as `grep -n` counts. The title is line 0."""
     text: str
     is_log: bool
     """Tool output or code, as opposed to the reporter's prose."""
+    block: int = 0
+    """Counts log blocks: prose, a shell prompt or another CI job starts a new one."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
