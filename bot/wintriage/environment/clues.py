@@ -1,0 +1,92 @@
+"""Runs the rules over lines, and collects every value that they give."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wintriage.environment.readers import read_group
+from wintriage.environment.rulebook import Rulebook, Strength, load_rulebook
+from wintriage.patterns import to_bytes, to_text
+from wintriage.records import Line
+
+# A long log repeats one command a thousand times, and the first few say it all.
+_READS_PER_PATTERN = 12
+_LONGEST_LINE = 4000
+
+_CLAUSE_END = re.compile(
+    r"[.!?;](?: |$)|[()]|\b(?:but|however|whereas|while|although|though|except|until)\b", re.I
+)
+_WORKS = re.compile(
+    r"\b(?:work(?:s|ed)|fine|succe(?:eds|eded|ssful(?:ly)?)|(?:is|are|builds?|compiles?) ok(?:ay)?"
+    r"|no (?:problems?|issues?|errors?)|without (?:any )?(?:problems?|issues?|errors?)"
+    r"|(?:not|n't) (?:happen|occur|affected|reproduce))\b",
+    re.I,
+)
+_FAILS = re.compile(
+    r"(?:\bnot|n't|\bnever|\bunable|\blonger) (?:\w+ ){0,3}(?:work|succe|fine)|\bfail", re.I
+)
+
+
+class Clue(NamedTuple):
+    """A value that one line gives, which may yet lose to another."""
+
+    field: str
+    value: str
+    strength: Strength
+    line: Line
+
+
+def find_clues(lines: Sequence[Line], deciding_line: int | None = None) -> list[Clue]:
+    """Return what the shipped rules read from the lines, in order."""
+    rulebook = load_rulebook()
+    reads: Counter[int] = Counter()
+    clues = []
+    for line in lines:
+        text = line.text[:_LONGEST_LINE]
+        data = to_bytes(text if line.is_log else _without_successes(text))
+        matched = rulebook.patterns.matching(data)
+        if line.number != deciding_line:
+            matched = [
+                i for i in matched if reads[i] < _READS_PER_PATTERN or rulebook.owners[i].erases
+            ]
+        if all(rulebook.owners[i].erases for i in matched):
+            continue
+        data = erase(rulebook, matched, data)
+        for position in sorted(matched):
+            rule = rulebook.owners[position]
+            if rule.erases or (rule.prose_only and line.is_log):
+                continue
+            values = list(read_values(rulebook, position, data))
+            reads[position] += bool(values)
+            clues += [Clue(field, value, rule.strength, line) for field, value in values]
+    return clues
+
+
+def erase(rulebook: Rulebook, positions: Sequence[int], data: bytes) -> bytes:
+    """Remove from a line what the erasing patterns among `positions` match."""
+    for position in sorted(positions):
+        if rulebook.owners[position].erases:
+            data = rulebook.patterns[position].sub(b"~", data, count=8)
+    return data
+
+
+def read_values(rulebook: Rulebook, position: int, data: bytes) -> Iterator[tuple[str, str]]:
+    """Yield the fields and values that one pattern gives for a line."""
+    if not (match := rulebook.patterns[position].search(data)):
+        return
+    for pair in rulebook.owners[position].gives.split():
+        field, _, value = pair.partition("=")
+        yield field, value
+    for name, text in match.groupdict().items():
+        if text:
+            group = name if isinstance(name, str) else to_text(name)
+            yield from read_group(group, to_text(text)).items()
+
+
+def _without_successes(prose: str) -> str:
+    """Drop the clauses that tell where the build works: those describe another environment."""
+    if not _WORKS.search(prose):
+        return prose
+    clauses = _CLAUSE_END.split(prose)
+    return "; ".join(c for c in clauses if not _WORKS.search(c) or _FAILS.search(c))
