@@ -13,18 +13,22 @@ from wintriage.records import Line
 # A long log repeats one command a thousand times, and the first few say it all.
 _READS_PER_PATTERN = 12
 _LONGEST_LINE = 4000
+# Long lines are nearly all commands and diagnostics, while banners are short.
+_LONG_LINE = 160
+_LONG_LINES_PER_PLACE = 120
 
 _CLAUSE_END = re.compile(
-    r"[.!?;](?: |$)|[()]|\b(?:but|however|whereas|while|although|though|except|until)\b", re.I
+    r"([.!?;] |[()。]|\b(?:but|however|whereas|while|although|though|except|only)\b)", re.I
 )
 _WORKS = re.compile(
     r"\b(?:work(?:s|ed)|fine|succe(?:eds|eded|ssful(?:ly)?)|(?:is|are|builds?|compiles?) ok(?:ay)?"
     r"|no (?:problems?|issues?|errors?)|without (?:any )?(?:problems?|issues?|errors?)"
-    r"|(?:not|n't) (?:happen|occur|affected|reproduce))\b",
+    r"|(?:not|n't) (?:happen|occur|affected|reproduc)\w*|accepts|passes|compiles)\b",
     re.I,
 )
 _FAILS = re.compile(
-    r"(?:\bnot|n't|\bnever|\bunable|\blonger) (?:\w+ ){0,3}(?:work|succe|fine)|\bfail", re.I
+    r"(?:\bnot|n't|\bnever|\bunable|\blonger) (?:\w+ ){0,3}(?:work|succe|fine|compile)|\bfail|\buntil\b",
+    re.I,
 )
 
 
@@ -42,7 +46,7 @@ def find_clues(lines: Sequence[Line], deciding_line: int | None = None) -> list[
     rulebook = load_rulebook()
     reads: Counter[int] = Counter()
     clues = []
-    for line in lines:
+    for line in _worth_reading(lines, deciding_line):
         text = line.text[:_LONGEST_LINE]
         data = to_bytes(text if line.is_log else _without_successes(text))
         matched = rulebook.patterns.matching(data)
@@ -84,9 +88,18 @@ def read_values(rulebook: Rulebook, position: int, data: bytes) -> Iterator[tupl
             yield from read_group(group, to_text(text)).items()
 
 
+def _worth_reading(lines: Sequence[Line], deciding_line: int | None) -> list[Line]:
+    """Keep every short line, and the long ones at the start, at the failure and at the end."""
+    long_lines = [i for i, line in enumerate(lines) if len(line.text) > _LONG_LINE]
+    to_failure = [i for i in long_lines if lines[i].number <= (deciding_line or 0)]
+    count = _LONG_LINES_PER_PLACE
+    skipped = set(long_lines[count:-count]).difference(to_failure[-count:])
+    return [line for i, line in enumerate(lines) if i not in skipped]
+
+
 def _without_successes(prose: str) -> str:
     """Drop the clauses that tell where the build works: those describe another environment."""
     if not _WORKS.search(prose):
         return prose
     clauses = _CLAUSE_END.split(prose)
-    return "; ".join(c for c in clauses if not _WORKS.search(c) or _FAILS.search(c))
+    return "".join(c for c in clauses if not _WORKS.search(c) or _FAILS.search(c))

@@ -45,16 +45,15 @@ def settle(clues: Sequence[Clue], deciding_line: int | None) -> Environment:
 
 
 def _without_absent(clues: Sequence[Clue]) -> list[Clue]:
-    """Where the build says that it lacks something, believe only proof that it ran anyway.
+    """Where the build shows that it lacks something, keep only stronger clues to the contrary.
 
     A rule gives `absent=cuda` for a whole field, or `absent=ninja` for one value.
     """
-    absent = {clue.value for clue in clues if clue.field == "absent"}
-    return [
-        clue
-        for clue in clues
-        if clue.strength is Strength.PROOF or absent.isdisjoint((clue.field, clue.value))
-    ]
+    absent: defaultdict[str, int] = defaultdict(int)
+    for clue in clues:
+        if clue.field == "absent":
+            absent[clue.value] = max(absent[clue.value], clue.strength)
+    return [clue for clue in clues if clue.strength > max(absent[clue.field], absent[clue.value])]
 
 
 def _rank(clues: Sequence[Clue], deciding_line: int | None) -> list[Clue]:

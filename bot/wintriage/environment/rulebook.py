@@ -24,11 +24,13 @@ class Strength(IntEnum):
 
     HINT = 1
     """A sign that usually holds, such as a tool's name in passing."""
-    STATED = 2
+    BORROWED = 2
+    """A part of a toolchain ran that other toolchains use too, such as MSVC's linker."""
+    STATED = 3
     """The reporter says so."""
-    TRACE = 3
+    TRACE = 4
     """A path, flag or message that the build left."""
-    PROOF = 4
+    PROOF = 5
     """The tool names itself, or the build names its choice."""
 
 
