@@ -1,0 +1,118 @@
+"""The labels for a failure, under the names that a repository chose."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wintriage.records import Failure, FailureClass
+
+NEEDS_LOG = "needs: build-log"
+
+
+class _Family(NamedTuple):
+    color: str
+    description: str
+    values: tuple[str, ...]
+
+
+_BUILD_CLASSES = tuple(
+    failure_class.value
+    for failure_class in FailureClass
+    if failure_class not in (FailureClass.NO_CAUSE_SHOWN, FailureClass.NOT_A_BUILD_FAILURE)
+)
+_BUILD_TOOLS = (
+    *("cmake", "ninja", "msbuild", "make", "nmake", "autotools", "meson", "bazel", "b2"),
+    *("pip", "conda", "cargo", "node-gyp", "vcpkg", "conan", "go", "qmake", "gradle"),
+)
+FAMILIES = {
+    "os": _Family("0078d4", "Happens on Windows", ("windows",)),
+    "build": _Family("d93f0b", "Why the build failed: {}", _BUILD_CLASSES),
+    "needs": _Family("fbca04", "The report does not show why the build failed", ("build-log",)),
+    "compiler": _Family(
+        "5319e7", "The failing build used {}", ("msvc", "clang-cl", "clang", "gcc", "intel")
+    ),
+    "tool": _Family("c5def5", "The failing build was run by {}", _BUILD_TOOLS),
+    "gpu": _Family("0e8a16", "The failing build used {}", ("cuda", "rocm")),
+}
+DEFAULT_NAMES = tuple(
+    f"{name}: {value}" for name, family in FAMILIES.items() for value in family.values
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    name: str
+    family: str
+    color: str
+    description: str
+
+
+@dataclass(frozen=True, slots=True)
+class LabelScheme:
+    """Default names look like `family: value`."""
+
+    renames: Mapping[str, str | None] = field(default_factory=dict)
+    """By default name, or by family with `$name` for the value. None drops the label."""
+
+    def for_failure(self, failure: Failure) -> tuple[Label, ...]:
+        labels = filter(None, map(self._label, _default_names(failure)))
+        return tuple({label.name.casefold(): label for label in labels}.values())
+
+    def for_class(self, failure_class: FailureClass) -> Label | None:
+        if failure_class is FailureClass.NOT_A_BUILD_FAILURE:
+            return None
+        return self._label(_class_name(failure_class))
+
+    def all(self) -> tuple[Label, ...]:
+        return tuple(filter(None, map(self._label, DEFAULT_NAMES)))
+
+    def class_of(self, name: str) -> FailureClass | None:
+        """Return the class that a label stands for, unless several classes share the label."""
+        classes = [
+            failure_class
+            for failure_class in FailureClass
+            if (label := self.for_class(failure_class)) and label.name.casefold() == name.casefold()
+        ]
+        return classes[0] if len(classes) == 1 else None
+
+    def families_of(self, name: str) -> set[str]:
+        """Return the families that a label settles. `os: linux` settles `os`."""
+        name = name.casefold()
+        if known := {label.family for label in self.all() if label.name.casefold() == name}:
+            return known
+        # `needs: repro` is no rival to `needs: build-log`.
+        rivals = (family for family in FAMILIES if family != "needs")
+        return {family for family in rivals if name.startswith(self._prefixes(family))}
+
+    def _prefixes(self, family: str) -> tuple[str, ...]:
+        own_prefix, placeholder, _ = (self.renames.get(family) or "").partition("$name")
+        own_prefix = own_prefix.strip().casefold()
+        return (f"{family}:", own_prefix) if placeholder and own_prefix else (f"{family}:",)
+
+    def _label(self, default_name: str) -> Label | None:
+        family, _, value = default_name.partition(": ")
+        name = self.renames.get(default_name, self.renames.get(family, default_name))
+        if name is None:
+            return None
+        color, description, _ = FAMILIES[family]
+        return Label(name.replace("$name", value), family, color, description.format(value))
+
+
+def _class_name(failure_class: FailureClass) -> str:
+    return NEEDS_LOG if failure_class is FailureClass.NO_CAUSE_SHOWN else f"build: {failure_class}"
+
+
+def _default_names(failure: Failure) -> Iterator[str]:
+    if failure.failure_class is FailureClass.NOT_A_BUILD_FAILURE:
+        return
+    environment = failure.environment
+    yield "os: windows"
+    yield _class_name(failure.failure_class)
+    versioned_gpu = next((gpu for gpu in ("rocm", "cuda") if environment.get(gpu)), None)
+    values = {
+        "compiler": environment.get("compiler"),
+        "tool": next(iter(environment.build_tools), None),
+        "gpu": environment.get("gpu") or versioned_gpu,
+    }
+    # Only names on our own list: a stranger's text must never become a label.
+    yield from (f"{name}: {v}" for name, v in values.items() if v in FAMILIES[name].values)

@@ -1,0 +1,143 @@
+"""Finds the answer that settled a thread, and quotes the start of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from wintriage.records import Comment, Issue
+from wintriage.replies.marker import read_marker
+from wintriage.replies.quoting import code_block, code_span, plain
+
+_MAX_READ = 4000
+_MAX_EXCERPT = 600
+_MAX_CODE_LINES = 8
+_MIN_SCORE = 3
+_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+
+_REMEDY = re.compile(
+    r"\b(?:fix(?:ed)?|solved|solution|work-?around|resolved|you (?:need|have to|must|should|can)"
+    r"|(?:re)?install(?:ing)?|upgrad\w+|downgrad\w+|updat(?:e|ing)|try|use|set|run|add|remove"
+    r"|delete|enable|switch|make sure)\b",
+    re.IGNORECASE,
+)
+_SUCCESS = re.compile(
+    r"\b(?:work(?:s|ed)|fixed|solved|resolved|did (?:it|the trick)|that was it|builds now)\b",
+    re.IGNORECASE,
+)
+_SETBACK = re.compile(
+    r"\b(?:still|same (?:error|issue|problem|here)|no luck|me too|any updates?"
+    r"|(?:not|\w+n['’]t) (?:work|help|fix|solve)\w*)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """Part of an earlier thread's comment, ready to be shown."""
+
+    number: int
+    author: str
+    url: str
+    excerpt: str
+    """Inert Markdown."""
+
+
+def settling_answer(thread: Issue) -> Answer | None:
+    """Return the comment that most looks like the fix, or None if none does."""
+    comments = [
+        comment
+        for comment in thread.comments
+        if not (comment.author_is_bot or read_marker(comment.body))
+        and not comment.body.lstrip().startswith("/wintriage")
+    ]
+    scores = [_score(thread, comments, position) for position in range(len(comments))]
+    if thread.number is None or max(scores, default=0) < _MIN_SCORE:
+        return None
+    best = comments[max(range(len(comments)), key=lambda position: (scores[position], position))]
+    excerpt = _excerpt(best.body)
+    if not excerpt:
+        return None
+    return Answer(number=thread.number, author=best.author, url=best.url, excerpt=excerpt)
+
+
+def _score(thread: Issue, comments: Sequence[Comment], position: int) -> int:
+    comment = comments[position]
+    words = _own_words(comment)
+    if not _REMEDY.search(words):
+        return 0
+    if comment.author == thread.author:  # A reporter who found the fix alone.
+        return _MIN_SCORE * (_reports_success(words) and len(words.split()) >= 8)
+    later = (c for c in comments[position + 1 :] if c.author == thread.author)
+    response = next(map(_own_words, later), "")
+    confirmed = _reports_success(response)
+    return (
+        1
+        + 3 * confirmed
+        + 2 * (comment.author_association in _INSIDERS)
+        + 2 * (thread.state == "closed" and position == len(comments) - 1)
+        + ("`" in words)
+        - 3 * bool(_SETBACK.search(response))
+        - 3 * (not confirmed and words.endswith("?"))
+        - 2 * bool(_SETBACK.search(words))
+    )
+
+
+def _reports_success(words: str) -> bool:
+    return bool(_SUCCESS.search(words)) and not _SETBACK.search(words)
+
+
+def _own_words(comment: Comment) -> str:
+    lines = comment.body[:_MAX_READ].splitlines()
+    return "\n".join(line for line in lines if not line.startswith(">")).strip()
+
+
+def _excerpt(markdown: str) -> str:
+    kept: list[str] = []
+    for block in _blocks(markdown[:_MAX_READ]):
+        if kept and sum(map(len, kept)) + len(block) > _MAX_EXCERPT:
+            kept.append("…")
+            break
+        kept.append(block)
+    return "\n\n".join(kept)
+
+
+def _blocks(markdown: str) -> Iterator[str]:
+    """Yield the author's own paragraphs and code, leaving out what they quote."""
+    quote_depth = 0
+    bullet = ""
+    for token in MarkdownIt().parse(markdown):
+        if token.tag == "blockquote":
+            quote_depth += token.nesting
+        elif quote_depth:
+            continue
+        elif token.type == "list_item_open":
+            bullet = f"{token.info}. " if token.info else "- "
+        elif token.type in ("fence", "code_block"):
+            lines = token.content.strip().split("\n")
+            if len(lines) > _MAX_CODE_LINES:
+                lines[_MAX_CODE_LINES:] = ["…"]
+            yield code_block("\n".join(lines))
+        elif token.type == "inline" and (paragraph := _paragraph(token.children or [])):
+            yield bullet + paragraph
+            bullet = ""
+
+
+def _paragraph(tokens: Sequence[Token]) -> str:
+    pieces: list[str] = []
+    prose = ""
+    for token in tokens:
+        if token.type == "code_inline":
+            pieces += [*plain(prose).split(" "), code_span(token.content)]
+            prose = ""
+        elif token.type in ("text", "softbreak", "hardbreak"):
+            prose += token.content if token.type == "text" else " "
+    pieces += plain(prose).split(" ")
+    text = ""
+    for piece in filter(None, pieces):
+        if len(text) > _MAX_EXCERPT:
+            return f"{text} …"
+        text += piece if not text or piece in ".,;:!?)" else f" {piece}"
+    return text
