@@ -27,7 +27,7 @@ CluesByField = Mapping[str, Sequence[Clue]]
 
 
 def settle(clues: Sequence[Clue], deciding_line: int | None) -> Environment:
-    """Return the best value of each field. The other values become conflicts."""
+    """Return the best value of each field. Other values that were shown or stated become conflicts."""
     by_field: defaultdict[str, list[Clue]] = defaultdict(list)
     for clue in _without_absent(clues):
         by_field[clue.field].append(clue)
@@ -36,11 +36,13 @@ def settle(clues: Sequence[Clue], deciding_line: int | None) -> Environment:
 
     tools = sorted(ranked.get("build_tools", ()), key=lambda clue: BUILD_TOOLS.index(clue.value))
     fields = [*FIELDS, *(f"{tool.value.replace('-', '_')}_version" for tool in tools)]
-    candidates = [[_fact(field, clue) for clue in ranked.get(field, ())] for field in fields]
-    winners = [facts[0] for facts in candidates if facts]
+    winners = [_fact(field, ranked[field][0]) for field in fields if ranked.get(field)]
+    losers = [(field, clue) for field in fields for clue in ranked.get(field, ())[1:]]
     return Environment(
         facts=(*winners, *(_fact("build_tools", tool) for tool in tools)),
-        conflicts=tuple(fact for facts in candidates for fact in facts[1:]),
+        conflicts=tuple(
+            _fact(field, clue) for field, clue in losers if clue.strength >= Strength.STATED
+        ),
     )
 
 
