@@ -1,0 +1,261 @@
+"""One repository on GitHub. A method makes one request, or one for each 100 items."""
+
+import base64
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, Literal
+from urllib.parse import quote
+
+from wintriage.errors import InputError
+from wintriage.github import errors, listings
+from wintriage.github.credentials import PAGE_SIZE, Caller, list_all
+from wintriage.github.payloads import (
+    Json,
+    parse_comment,
+    parse_issue,
+    parse_label_event,
+    parse_repository,
+)
+from wintriage.github.records import Label, LabelEvent, Page, RateLimit, RepositoryInfo
+from wintriage.github.transport import Moved, Reply
+from wintriage.records import Comment, Issue
+
+CONFIG_PATH = ".github/wintriage.yml"
+MAX_CONFIG_BYTES = 1_000_000  # Past this, GitHub leaves a file's content out of its answer.
+
+# "push" is what some GitHub-compatible servers call "write".
+_TRIAGE_OR_MORE = frozenset({"triage", "push", "write", "maintain", "admin"})
+
+
+def get_following_rename(caller: Caller, full_name: str, suffix: str = "") -> Any:
+    try:
+        return caller.send("GET", f"/repos/{full_name}{suffix}").data
+    except Moved as moved:
+        new_place = re.search(r"/(repositories/\d+|repos/[\w-]+/[\w.-]+)", moved.location)
+        if not new_place:
+            raise
+        return caller.send("GET", f"/{new_place[1]}{suffix}").data
+
+
+class Repository:
+    """Get one from `Connector.repository`. It follows a rename, but never a transferred issue."""
+
+    def __init__(
+        self, caller: Caller, full_name: str, repository_id: int | None, login: Callable[[], str]
+    ) -> None:
+        self.full_name = full_name
+        """As last known: `info` and any redirect bring it up to date."""
+        self.login = login
+        """The name that our writes appear under. It ends in `[bot]` unless it is a person's."""
+        self._caller = caller
+        self._id = repository_id
+
+    @property
+    def id(self) -> int:
+        """The number that outlives renames."""
+        return self.info().id if self._id is None else self._id
+
+    def info(self) -> RepositoryInfo:
+        info = parse_repository(get_following_rename(self._caller, self.full_name))
+        if self._id not in (None, info.id):  # Ours was renamed, and another took its name.
+            info = parse_repository(self._caller.send("GET", f"/repositories/{self._id}").data)
+        self._id, self.full_name = info.id, info.full_name
+        return info
+
+    def send(self, verb: str, path: str, body: object = None) -> Reply:
+        """Request a path below the repository's own. For this package's use."""
+        name = self.full_name
+        try:
+            return self._caller.send(verb, f"/repos/{name}{path}", body)
+        except Moved as moved:
+            # A redirected request did nothing, so even a write can be sent again.
+            if self.info().full_name.lower() != name.lower():
+                return self.send(verb, path, body)
+            raise errors.Transferred(f"the issue was transferred out of {name}.") from moved
+
+    # One issue.
+
+    def issue(self, number: int) -> Issue:
+        """Read an issue, and its comments if it counts any."""
+        data = self.send("GET", f"/issues/{number}").data
+        comments = self.comments(number) if data.get("comments") != 0 else ()
+        return replace(parse_issue(data, self.full_name), comments=comments)
+
+    def comments(self, number: int) -> tuple[Comment, ...]:
+        return tuple(map(parse_comment, list_all(self, f"/issues/{number}/comments")))
+
+    def label_events(self, number: int) -> tuple[LabelEvent, ...]:
+        """Return who added and removed labels, oldest first."""
+        listed = list_all(self, f"/issues/{number}/events")
+        events = filter(None, (parse_label_event(data, number) for data in listed))
+        return tuple(sorted(events, key=lambda event: (event.created_at, event.id)))
+
+    # In bulk. Pull requests, and their comments and events, are left out.
+
+    def issue_pages(
+        self,
+        *,
+        since: datetime | None = None,
+        cursor: str | None = None,
+        state: Literal["open", "closed", "all"] = "all",
+    ) -> Iterator[Page[Issue]]:
+        """List issues without comments: newest first, or those changed `since`, oldest first."""
+        first = (
+            listings.by_update(since, state=state) if since else listings.newest_first(state=state)
+        )
+        for page in listings.pages(self, "/issues", cursor or first):
+            issues = (parse_issue(data, self.full_name) for data in page.items)
+            yield Page(tuple(i for i in issues if not i.is_pull_request), page.cursor)
+
+    def comment_pages(
+        self, *, since: datetime | None = None, cursor: str | None = None
+    ) -> Iterator[Page[tuple[int, Comment]]]:
+        """List comments with their issue's number. One edited meanwhile comes twice."""
+
+        def read_issue(issue: Json) -> tuple[tuple[int, Comment], ...]:
+            comments = self.comments(issue["number"]) if issue["comments"] else ()
+            return tuple((issue["number"], comment) for comment in comments)
+
+        return listings.bulk_or_per_issue(
+            self,
+            cursor,
+            path="/issues/comments",
+            query=listings.by_update(since),
+            parse=_parse_listed_comment,
+            issue_query=listings.by_update(since, state="all"),
+            read_issue=read_issue,
+        )
+
+    def label_event_pages(self, *, cursor: str | None = None) -> Iterator[Page[LabelEvent]]:
+        """List label events, in no promised order: sort them by `id`.
+
+        GitHub may end a very long history with `Rejected`; `label_events` still works then.
+        """
+        return listings.bulk_or_per_issue(
+            self,
+            cursor,
+            path="/issues/events",
+            query=f"per_page={PAGE_SIZE}",
+            parse=_parse_listed_event,
+            issue_query=listings.newest_first(state="all"),
+            read_issue=lambda issue: self.label_events(issue["number"]),
+        )
+
+    def all_issues(self, on_page: Callable[[int], None] = lambda count: None) -> list[Issue]:
+        """Return every issue with its comments, newest first, reporting each page's size."""
+        issues: dict[int | None, Issue] = {}
+        threads: defaultdict[int | None, dict[int, Comment]] = defaultdict(dict)
+        for page in self.issue_pages():
+            issues |= {issue.number: issue for issue in page.items}
+            on_page(len(page.items))
+        for comments in self.comment_pages():
+            for number, comment in comments.items:
+                threads[number][comment.id or 0] = comment
+            on_page(len(comments.items))
+        return [
+            replace(issue, comments=tuple(c for _, c in sorted(threads[number].items())))
+            for number, issue in issues.items()
+        ]
+
+    # Labels.
+
+    def labels(self) -> tuple[Label, ...]:
+        return tuple(
+            Label(data["name"], data["color"], data.get("description") or "")
+            for data in list_all(self, "/labels")
+        )
+
+    def create_label(self, label: Label) -> None:
+        """Create it, unless one of that name exists."""
+        body = {"name": label.name, "color": label.color, "description": label.description}
+        try:
+            self.send("POST", "/labels", body)
+        except errors.Rejected as error:
+            if "already_exists" not in str(error):
+                raise
+
+    def add_labels(self, number: int, names: Iterable[str]) -> None:
+        """Add to the issue's labels. GitHub creates unknown ones, in grey."""
+        if labels := list(names):
+            self.send("POST", f"/issues/{number}/labels", {"labels": labels})
+
+    def remove_label(self, number: int, name: str) -> None:
+        """Take it off the issue, if it is there."""
+        try:
+            self.send("DELETE", f"/issues/{number}/labels/{quote(name, safe='')}")
+        except errors.Gone as error:
+            if "Label does not exist" not in str(error):
+                self.send("GET", f"/issues/{number}")  # Raises if the issue is what is gone.
+
+    # Comments.
+
+    def create_comment(self, number: int, body: str) -> Comment:
+        """After `UnknownOutcome`, look in `comments` before calling this again."""
+        return parse_comment(self.send("POST", f"/issues/{number}/comments", {"body": body}).data)
+
+    def edit_comment(self, comment_id: int, body: str) -> Comment:
+        reply = self.send("PATCH", f"/issues/comments/{comment_id}", {"body": body})
+        return parse_comment(reply.data)
+
+    def delete_comment(self, comment_id: int) -> None:
+        """Delete it, if it is there."""
+        with suppress(errors.Gone):
+            self.send("DELETE", f"/issues/comments/{comment_id}")
+
+    def react(self, comment_id: int, reaction: Literal["+1", "confused"]) -> None:
+        """React to a comment, if it is there and the server has reactions. Safe to repeat."""
+        with suppress(errors.Gone):
+            self.send("POST", f"/issues/comments/{comment_id}/reactions", {"content": reaction})
+
+    # The rest.
+
+    def config_file(self) -> bytes | None:
+        """Return the config on the default branch; raise `InputError` if it cannot be one."""
+        try:
+            data = self.send("GET", f"/contents/{CONFIG_PATH}").data
+        except errors.Gone:
+            return None
+        if not isinstance(data, dict) or data.get("type") != "file":
+            raise InputError(f"{CONFIG_PATH} is not a file.")
+        if data["size"] > MAX_CONFIG_BYTES:
+            raise InputError(f"{CONFIG_PATH} is larger than {MAX_CONFIG_BYTES:,} bytes.")
+        return base64.b64decode(data["content"])
+
+    def can_triage(self, login: str) -> bool:
+        """Whether this user has the triage role or a higher one, custom roles included."""
+        if not login:
+            return False
+        try:
+            data = self.send("GET", f"/collaborators/{quote(login, safe='')}/permission").data
+        except errors.Gone:
+            return False
+        # `permission` reports triage as "read", and a custom role has a name of its own.
+        granted = (data.get("user") or {}).get("permissions") or {}
+        roles = {data.get("role_name"), data.get("permission"), *filter(granted.get, granted)}
+        return not _TRIAGE_OR_MORE.isdisjoint(roles)
+
+    def rate_limit(self) -> RateLimit | None:
+        """Return what is left of the hour's requests, at no cost; None if there is no limit."""
+        try:
+            core = self._caller.send("GET", "/rate_limit").data["resources"]["core"]
+        except errors.Gone:
+            return None
+        resets_at = datetime.fromtimestamp(core["reset"], UTC)
+        return RateLimit(limit=core["limit"], remaining=core["remaining"], resets_at=resets_at)
+
+
+def _parse_listed_comment(data: Json) -> tuple[int, Comment] | None:
+    if data["html_url"].split("/")[-2] == "pull":
+        return None
+    return int(data["issue_url"].rpartition("/")[2]), parse_comment(data)
+
+
+def _parse_listed_event(data: Json) -> LabelEvent | None:
+    issue = data.get("issue")
+    if not issue or issue.get("pull_request"):
+        return None
+    return parse_label_event(data, issue["number"])

@@ -1,0 +1,167 @@
+"""Repositories in the sandbox, and what people do to them."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, Literal
+
+from wintriage.github.repository import CONFIG_PATH
+from wintriage.sandbox import shapes
+from wintriage.sandbox.accounts import FakeInstallation, now
+from wintriage.sandbox.issues import (
+    MAINTAINER,
+    REPORTER,
+    FakeComment,
+    FakeEvent,
+    FakeIssue,
+    FakeLabel,
+)
+from wintriage.sandbox.shapes import Json
+from wintriage.sandbox.world import World, change
+
+Role = Literal["read", "triage", "write", "maintain", "admin"]
+
+
+class FakeRepository:
+    """At first only "maintainer" has a role here: admin."""
+
+    def __init__(self, world: World, full_name: str, *, private: bool) -> None:
+        self.world = world
+        self.id = world.next_id()
+        self.full_name = full_name
+        self.private = private
+        self.archived = False
+        self.installation: FakeInstallation | None = None
+        self.issues: dict[int, FakeIssue] = {}
+        self.comments: dict[int, FakeComment] = {}
+        self.events: list[FakeEvent] = []
+        self.labels: dict[str, FakeLabel] = {}
+        """By lower-case name."""
+        self.files: dict[str, bytes] = {}
+        self.roles: dict[str, Role] = {MAINTAINER: "admin"}
+        self._hidden_members: set[str] = set()
+        self._listings: dict[str, tuple[int, list[Any]]] = {}
+
+    @property
+    def owner(self) -> str:
+        return self.full_name.partition("/")[0]
+
+    @change
+    def open_issue(
+        self,
+        title: str,
+        body: str | None = "",
+        *,
+        by: str = REPORTER,
+        labels: Iterable[str] = (),
+        at: datetime | None = None,
+        pull_request: bool = False,
+    ) -> FakeIssue:
+        at = at or now()
+        issue = FakeIssue(
+            id=self.world.next_id(),
+            repo=self,
+            number=len(self.issues) + 1,
+            title=title,
+            body=body or None,
+            author=by,
+            created_at=at,
+            updated_at=at,
+            is_pull_request=pull_request,
+        )
+        self.issues[issue.number] = issue
+        issue.emit("opened", by)
+        for name in labels:
+            issue.add_label(name, at=at)
+        return issue
+
+    @change
+    def create_label(
+        self, name: str, color: str = "ededed", description: str | None = None
+    ) -> FakeLabel:
+        label = FakeLabel(id=self.world.next_id(), name=name, color=color, description=description)
+        self.labels[name.lower()] = label
+        return label
+
+    @change
+    def set_role(self, login: str, role: Role | None, *, hidden: bool = False) -> None:
+        """`hidden` is a private member of the organisation, who looks like an outsider."""
+        self.roles.pop(login, None)
+        self._hidden_members.discard(login)
+        if role:
+            self.roles[login] = role
+        if hidden:
+            self._hidden_members.add(login)
+
+    def association(self, login: str) -> str:
+        if login == self.owner:
+            return "OWNER"
+        is_known = login in self.roles and login not in self._hidden_members
+        return "COLLABORATOR" if is_known else "NONE"
+
+    @change
+    def set_config(self, content: str | bytes | None) -> None:
+        if content is None:
+            self.files.pop(CONFIG_PATH, None)
+        else:
+            self.files[CONFIG_PATH] = content.encode() if isinstance(content, str) else content
+
+    @change
+    def rename(self, name: str) -> None:
+        """Give it a new name under the same owner. The old one redirects."""
+        changes = {"repository": {"name": {"from": self.full_name.partition("/")[2]}}}
+        self.full_name = f"{self.owner}/{name.rpartition('/')[2]}"
+        self.world.names[self.full_name.lower()] = self
+        self.emit("repository", "renamed", MAINTAINER, lambda: {"changes": changes})
+
+    @change
+    def delete(self) -> None:
+        self.emit("repository", "deleted", MAINTAINER, dict)
+        del self.world.repositories[self.id]
+        self.world.names = {n: repo for n, repo in self.world.names.items() if repo is not self}
+
+    @change
+    def install(self) -> None:
+        """Install the App on the owner's account, or add this repository to what it covers."""
+        installations = self.world.installations
+        known = next((i for i in installations.values() if i.account == self.owner), None)
+        self.installation = known or FakeInstallation(
+            id=self.world.next_id(),
+            account=self.owner,
+            permissions=dict(self.world.app.permissions),
+        )
+        installations[self.installation.id] = self.installation
+        self._emit_installation(self.installation, "added" if known else "created")
+
+    @change
+    def uninstall(self) -> None:
+        """Take this repository from the installation, which goes with its last one."""
+        installation, self.installation = self.installation, None
+        if not installation:
+            return
+        is_used = any(r.installation is installation for r in self.world.repositories.values())
+        if not is_used:
+            del self.world.installations[installation.id]
+        self._emit_installation(installation, "removed" if is_used else "deleted")
+
+    def emit(self, event: str, action: str, by: str, details: Callable[[], Json]) -> None:
+        """Send a webhook: the App's if it is installed, else a plain repository webhook's."""
+
+        def payload() -> Json:
+            common = {"repository": shapes.repository(self), "sender": shapes.user(self.world, by)}
+            if self.installation:
+                common["installation"] = shapes.identifiers("Installation", self.installation.id)
+            return {"action": action, **details(), **common}
+
+        self.world.webhooks.emit(event, payload)
+
+    def listing(self, key: str, make: Callable[[], list[Any]]) -> list[Any]:
+        """Keep a sorted listing until something changes, so that paging stays linear."""
+        if self._listings.get(key, (None,))[0] != self.world.version:
+            self._listings = {key: (self.world.version, make())}
+        return self._listings[key][1]
+
+    def _emit_installation(self, installation: FakeInstallation, action: str) -> None:
+        event = "installation" if action in ("created", "deleted") else "installation_repositories"
+        self.world.webhooks.emit(
+            event, lambda: shapes.installation_event(self, installation, action, MAINTAINER)
+        )

@@ -1,0 +1,74 @@
+"""Fixtures for every test: the sandbox GitHub, and both databases."""
+
+import os
+import uuid
+
+import psycopg
+import pytest
+from sqlalchemy import make_url
+
+from wintriage.github.connector import Connector
+from wintriage.sandbox import Sandbox
+from wintriage.settings import parse_database_url
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _apart_from_the_developers_own_settings(tmp_path_factory):
+    """Keep real credentials, the real database and the real GitHub out of every test."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            is_setting = name.startswith(("GITHUB_", "WINTRIAGE_")) or name == "PORT"
+            if is_setting and not name.startswith("WINTRIAGE_TEST_"):
+                patch.delenv(name)
+        patch.setenv("WINTRIAGE_SETTINGS", os.devnull)
+        patch.setenv("DATABASE_URL", f"sqlite:///{tmp_path_factory.mktemp('stray') / 'db.sqlite'}")
+        with Sandbox() as empty:
+            patch.setenv("GITHUB_API_URL", empty.api_url)
+            yield
+
+
+@pytest.fixture
+def github():
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def repo(github):
+    """acme/widget in the sandbox, with the App installed and "maintainer" as its admin."""
+    return github.add_repository("acme/widget")
+
+
+@pytest.fixture
+def connector(github):
+    return Connector(github.settings())
+
+
+@pytest.fixture
+def repository(connector, repo):
+    """The bot's client for `repo`, made as from a webhook."""
+    return connector.repository(repo.full_name, repo.installation.id, repo.id)
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'wintriage.sqlite'}"
+
+
+@pytest.fixture
+def postgres_url():
+    server = os.environ.get("WINTRIAGE_TEST_POSTGRES_URL")
+    if not server:
+        pytest.skip("set WINTRIAGE_TEST_POSTGRES_URL to a PostgreSQL server to test on")
+    name = f"wintriage_test_{uuid.uuid4().hex}"
+    url = make_url(parse_database_url(server)).set(database=name)
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield url.render_as_string(hide_password=False)
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """An empty database of each kind."""
+    return request.getfixturevalue(f"{request.param}_url")
