@@ -69,3 +69,20 @@ class PatternSet:
             pattern = self._patterns[position]
             self._compiled[position] = compile_pattern(pattern, ignore_case=self._ignore_case)
         return self._compiled[position]
+
+
+def matching_lines(pattern: Pattern, lines: Sequence[str]) -> set[int]:
+    """Return the positions of the lines that a `(?m)` pattern matches, in one pass over them."""
+    text = to_bytes("\n".join(lines))
+    found = set()
+    position = start = 0
+    while match := pattern.search(text, start):
+        # The match may begin with the newline before its line, but never ends past it.
+        last = max(match.start(), match.end() - 1)
+        position += text.count(b"\n", start, last)
+        found.add(position)
+        start = text.find(b"\n", last) + 1
+        position += 1
+        if not start:
+            break
+    return found

@@ -31,6 +31,7 @@ class Catalogue:
     def __init__(self, entries: Iterable[Entry], own: Iterable[Cause] = ()) -> None:
         self._own = {cause.id: cause for cause in own}
         self.entries: Mapping[str, Entry] = {entry.id: entry for entry in entries} | self._own
+        self.own_patterns = [p for cause in self._own.values() for p in cause.patterns]
         self._owners = [entry for entry in self.entries.values() for _ in entry.patterns]
         self.patterns = PatternSet([p for entry in self.entries.values() for p in entry.patterns])
 

@@ -1,0 +1,160 @@
+"""Runs the heads in turn: rank the lines, judge the report, then weigh the whole answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wintriage.classifier.features import (
+    Features,
+    Overview,
+    class_features,
+    deciding_features,
+    flags,
+    nearby_platform_features,
+    overview,
+    ranking_features,
+)
+from wintriage.classifier.linear import Floats, Linear, logit, softmax
+from wintriage.classifier.model import CLASSES, LINE_CLASSES, PLATFORMS, Model
+from wintriage.classifier.reports import Candidate, Report
+from wintriage.records import FailureClass, Platform
+
+_LINES_THAT_VOTE = 4
+# Below this, a doubtful report keeps the class that it would have, for a maintainer to review.
+_CLEARLY_NO_FAILURE = 0.85
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """The leading candidates, best first, with each one's score and chances by class."""
+
+    candidates: Sequence[Candidate]
+    scores: Floats
+    class_chances: Floats
+
+    @property
+    def best(self) -> Candidate | None:
+        return self.candidates[0] if self.candidates else None
+
+    @property
+    def votes(self) -> Floats:
+        """The chance of each of `LINE_CLASSES`, given that some line decides."""
+        if not self.candidates:
+            return np.full(len(LINE_CLASSES), 1 / len(LINE_CLASSES))
+        return np.asarray(softmax(self.scores) @ self.class_chances)
+
+
+@dataclass(frozen=True, slots=True)
+class Questions:
+    """The input of each head that judges a whole report."""
+
+    cause_shown: Features
+    gate: Features
+    platform: Features
+    adaptation: Features
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """The model's view, before calibration."""
+
+    chances: Floats
+    """For each of `CLASSES`."""
+    platform_chances: Floats
+    failure_class: FailureClass
+    """The likeliest class of failure, even if this is probably no build failure."""
+    deciding: Candidate | None
+
+    @property
+    def is_build_failure(self) -> bool:
+        return bool(self.chances[-1] < 0.5)
+
+    @property
+    def platform(self) -> Platform:
+        return PLATFORMS[int(self.platform_chances.argmax())]
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    is_build_failure: bool
+    platform: Platform
+    failure_class: FailureClass
+    deciding: Candidate | None
+    confidence: float
+
+    def overruled_by(self, line: Candidate, failure_class: FailureClass) -> "Prediction":
+        """Take a line and its class on trust. Only the platform is still the model's to judge."""
+        failed = failure_class is not FailureClass.NOT_A_BUILD_FAILURE
+        platform: Platform = "other" if self.platform == "other" else "windows"
+        return Prediction(
+            failed, platform, failure_class, line, float(failed and platform == "windows")
+        )
+
+
+def predict(report: Report, model: Model, *, on_windows: bool = False) -> Prediction:
+    """`on_windows` says that earlier text placed the build there, should this one not say."""
+    ranking = rank(report, ranking_features(report), model.ranker, model.line_class)
+    found = answer(ranking, questions(report, overview(report), ranking), model, on_windows)
+    return conclude(found, model.calibration)
+
+
+def rank(report: Report, rows: Sequence[Features], ranker: Linear, line_class: Linear) -> Ranking:
+    scores = ranker.scores(rows)[:, 0]
+    order = np.argsort(-scores, kind="stable")[:_LINES_THAT_VOTE]
+    leaders = [report.candidates[index] for index in order]
+    class_scores = line_class.scores([class_features(report, leader) for leader in leaders])
+    return Ranking(leaders, scores[order], softmax(class_scores))
+
+
+def questions(report: Report, whole: Overview, ranking: Ranking) -> Questions:
+    deciding = deciding_features(ranking.best, list(ranking.scores))
+    if ranking.best:
+        votes = zip(LINE_CLASSES, ranking.votes, strict=True)
+        deciding |= {f"vote:{name}": float(vote) for name, vote in votes if vote > 0.05}
+    return Questions(
+        cause_shown=deciding | whole.findings,
+        gate=deciding | whole.findings | whole.topic,
+        platform=whole.platform | nearby_platform_features(report, ranking.best),
+        adaptation=class_features(report, ranking.best) if ranking.best else whole.topic,
+    )
+
+
+def answer(ranking: Ranking, asked: Questions, model: Model, on_windows: bool = False) -> Answer:
+    failed = model.gate.chance(asked.gate)
+    shown = model.cause_shown.chance(asked.cause_shown) if ranking.best else 0.0
+    chances = np.array([*(failed * shown * ranking.votes), failed * (1 - shown), 1 - failed])
+    chances = softmax(np.log(chances + 1e-9) + model.adaptation.scores([asked.adaptation])[0])
+    platform_chances = softmax(model.platform.scores([asked.platform])[0])
+    if on_windows and PLATFORMS[int(platform_chances.argmax())] != "other":
+        platform_chances = np.array([1.0, 0.0, 0.0])
+    index = int(chances[:-1].argmax())
+    deciding = None
+    if index < len(LINE_CLASSES) and ranking.best:
+        # Quote the line that speaks most for the class, so that the two never disagree.
+        support = softmax(ranking.scores) * ranking.class_chances[:, index]
+        deciding = ranking.candidates[int(support.argmax())]
+    return Answer(chances, platform_chances, CLASSES[index], deciding)
+
+
+def confidence_features(found: Answer) -> Features:
+    failed = 1 - found.chances[-1]
+    class_chance = found.chances[CLASSES.index(found.failure_class)]
+    on_windows = found.platform_chances[0]
+    cause = found.deciding.cause if found.deciding else None
+    agrees = cause and cause.failure_class is found.failure_class
+    return {
+        "all": logit(class_chance * on_windows),
+        "failed": logit(failed) / 2,
+        "class": logit(class_chance / max(failed, 1e-9)) / 2,
+        "windows": logit(on_windows) / 2,
+    } | flags(f"rule:{found.deciding.kind if found.deciding and agrees else 'none'}")
+
+
+def conclude(found: Answer, calibration: Linear) -> Prediction:
+    confidence = calibration.chance(confidence_features(found))
+    if found.chances[-1] > _CLEARLY_NO_FAILURE:
+        return Prediction(False, found.platform, FailureClass.NOT_A_BUILD_FAILURE, None, confidence)
+    return Prediction(
+        found.is_build_failure, found.platform, found.failure_class, found.deciding, confidence
+    )

@@ -1,0 +1,108 @@
+"""One text as the classifier sees it: its lines, and those among them that may decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from wintriage.causes import Catalogue, Cause, Finding
+from wintriage.classifier.words import words
+from wintriage.logs import ALARM_WORDS, FATAL_WORDS
+from wintriage.patterns import compile_pattern, matching_lines
+from wintriage.records import FailureClass, Line
+
+Kind = Literal["specific", "generic", "tentative", "runtime", "wrapper", "noise", "fatal", "plain"]
+
+_MOST_CANDIDATES = 60
+_ALARM = compile_pattern(f"(?m){ALARM_WORDS}")
+_FATAL = compile_pattern(f"(?m){FATAL_WORDS}")
+# Lines that say only where the message is: on the next one.
+_HEADER = compile_pattern(
+    r"(?m)CMake Error.*:$|panicked at .*:$|--- stderr$|^Caused by:$|What went wrong:$|error:$"
+    r"|with the following (?:output|error):$|\[stderr\]$|lines of output\]$"
+)
+_PRIORITY: dict[Kind, int] = {"specific": 0, "generic": 1, "tentative": 1, "fatal": 2, "noise": 4}
+_DIGITS = str.maketrans("", "", "0123456789")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    position: int
+    """Its index in the report's lines."""
+    line: Line
+    words: list[str]
+    kind: Kind
+    cause: Cause | None
+    follows_header: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    lines: Sequence[Line]
+    """The title first, if there is one."""
+    findings: dict[int, Finding]
+    candidates: Sequence[Candidate]
+
+    @property
+    def title(self) -> str:
+        return self.lines[0].text if self.lines and self.lines[0].number == 0 else ""
+
+
+def message(line: Line) -> str:
+    """Return the line without MSBuild's project prefix."""
+    return line.text.removeprefix("1>").lstrip()
+
+
+def build_report(lines: Sequence[Line], catalogue: Catalogue) -> Report:
+    texts = [message(line) for line in lines]
+    findings = catalogue.scan(texts)
+    fatal = matching_lines(_FATAL, texts)
+    announced = {position + 1 for position in matching_lines(_HEADER, texts)} - {len(texts)}
+    # Most alarms in prose are the reporter's own words, but people do quote messages there.
+    positions = findings.keys() | matching_lines(_ALARM, texts) | announced
+    distinct: dict[tuple[str, bool], int] = {}
+    for position in sorted(positions):
+        distinct.setdefault((texts[position].translate(_DIGITS), lines[position].is_log), position)
+    kinds = {p: _kind(findings.get(p), p in fatal) for p in distinct.values()}
+    return Report(
+        lines,
+        findings,
+        [
+            Candidate(
+                position=position,
+                line=lines[position],
+                words=words(texts[position]),
+                kind=kinds[position],
+                cause=findings[position].cause if position in findings else None,
+                follows_header=position in announced,
+            )
+            for position in _likeliest(kinds, announced)
+        ],
+    )
+
+
+def _kind(finding: Finding | None, has_fatal_word: bool) -> Kind:
+    if finding is None:
+        return "fatal" if has_fatal_word else "plain"
+    if finding.cause is None:
+        return "noise" if finding.noise else "wrapper"
+    if finding.cause.failure_class is FailureClass.NOT_A_BUILD_FAILURE:
+        return "runtime"
+    if finding.cause.tentative:
+        return "tentative"
+    return "generic" if finding.cause.generic else "specific"
+
+
+def _likeliest(kinds: dict[int, Kind], announced: set[int]) -> list[int]:
+    """Choose a bounded number, taking turns between the kinds' first and last lines."""
+    if len(kinds) <= _MOST_CANDIDATES:
+        return list(kinds)
+    groups: dict[int, list[int]] = {}
+    for position, kind in kinds.items():
+        priority = min(_PRIORITY.get(kind, 3), 2 if position in announced else 4)
+        groups.setdefault(priority, []).append(position)
+    turns = sorted(
+        (min(rank, 2 * (len(group) - rank)) * (1 + priority), position)
+        for priority, group in groups.items()
+        for rank, position in enumerate(group)
+    )
+    return sorted(position for _, position in turns[:_MOST_CANDIDATES])

@@ -1,0 +1,140 @@
+"""A prediction, to a Failure with its evidence, environment and advice."""
+
+from dataclasses import dataclass, replace
+
+from wintriage.causes import Catalogue
+from wintriage.causes.advice import advice_for_cause, advice_for_class, advice_for_no_cause
+from wintriage.classifier import Candidate, Prediction, Report
+from wintriage.classifier.cues import cues
+from wintriage.classifier.reports import message
+from wintriage.records import (
+    Advice,
+    Diagnosis,
+    Environment,
+    Evidence,
+    Failure,
+    FailureClass,
+    NoCauseReason,
+    Part,
+)
+
+_CONTEXT_LINES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a text came from."""
+
+    part: Part
+    comment_id: int | None = None
+    attachment: str | None = None
+    links_unreadable_log: bool = False
+
+
+def describe(
+    report: Report,
+    prediction: Prediction,
+    environment: Environment,
+    source: Source,
+    catalogue: Catalogue,
+) -> Failure:
+    failure_class, deciding = prediction.failure_class, prediction.deciding
+    failure = Failure(
+        failure_class=failure_class,
+        platform=prediction.platform,
+        environment=environment,
+        advice=_general_advice(failure_class, deciding.line.text if deciding else "", environment),
+    )
+    if failure_class is FailureClass.NO_CAUSE_SHOWN:
+        return _without_cause(failure, report, source)
+    if deciding is None:
+        return failure
+    failure = replace(
+        failure, evidence=_evidence(report, deciding, source), folded=_fallout(report, deciding)
+    )
+    causes = report.findings[deciding.position].causes if deciding.cause else ()
+    # Advice written for another class would contradict the label.
+    cause = next((cause for cause in causes if cause.failure_class is failure_class), None)
+    if cause is None:
+        return failure
+    text = message(deciding.line)
+    advice = advice_for_cause(cause, text, catalogue.captures(cause, text), environment)
+    return replace(failure, cause=cause.id, advice=advice)
+
+
+def reclassify(diagnosis: Diagnosis, failure_class: FailureClass) -> Diagnosis:
+    """Return the diagnosis as a maintainer corrected it: certain, and of their class."""
+    main = diagnosis.main
+    if failure_class is not main.failure_class:
+        no_cause = failure_class is FailureClass.NO_CAUSE_SHOWN
+        evidence = None if no_cause else main.evidence
+        advice = _general_advice(failure_class, evidence.text if evidence else "", main.environment)
+        main = replace(
+            main,
+            failure_class=failure_class,
+            cause=None,
+            evidence=evidence,
+            advice=advice,
+            no_cause_reason="no-log" if no_cause else None,
+        )
+    if failure_class is FailureClass.NOT_A_BUILD_FAILURE:
+        return Diagnosis(
+            is_build_failure=False, main=main, failures=(), confidence=0.0, confident=False
+        )
+    main = replace(main, platform="windows")
+    failures = tuple(main if each is diagnosis.main else each for each in diagnosis.failures)
+    return Diagnosis(
+        is_build_failure=True,
+        main=main,
+        failures=failures or (main,),
+        confidence=1.0,
+        confident=True,
+    )
+
+
+def _general_advice(failure_class: FailureClass, line: str, environment: Environment) -> Advice:
+    if failure_class is FailureClass.NO_CAUSE_SHOWN:
+        return advice_for_no_cause("no-log", (), set(), environment)
+    return advice_for_class(failure_class, line, environment)
+
+
+def _without_cause(failure: Failure, report: Report, source: Source) -> Failure:
+    wrappers = [finding.wrapper for finding in report.findings.values() if finding.wrapper]
+    signs = cues("\n".join(line.text for line in report.lines if not line.is_log))
+    reasons: dict[NoCauseReason, bool] = {
+        "unreadable-log": source.links_unreadable_log,
+        "log-elsewhere": "log-elsewhere" in signs,
+        "wrapper-only": bool(wrappers),
+        "screenshot": "screenshot" in signs,
+        "no-log": True,
+    }
+    reason = next(reason for reason, holds in reasons.items() if holds)
+    words_shown = {word.strip("`") for line in report.lines for word in line.text.split()}
+    advice = advice_for_no_cause(reason, wrappers, words_shown, failure.environment)
+    return replace(failure, no_cause_reason=reason, advice=advice)
+
+
+def _evidence(report: Report, deciding: Candidate, source: Source) -> Evidence:
+    line, position = deciding.line, deciding.position
+    if line.number == 0:
+        return Evidence(part="title", line=0, text=line.text, context=(line,))
+    around = report.lines[max(0, position - _CONTEXT_LINES) : position + _CONTEXT_LINES + 1]
+    return Evidence(
+        part=source.part,
+        line=line.number,
+        text=message(line),
+        context=tuple(near._replace(text=message(near)) for near in around if near.number),
+        comment_id=source.comment_id,
+        attachment=source.attachment,
+    )
+
+
+def _fallout(report: Report, deciding: Candidate) -> int:
+    return sum(
+        position > deciding.position
+        and report.lines[position].is_log
+        and report.lines[position].block == deciding.line.block
+        and finding.cause is not None
+        and not finding.cause.tentative
+        for position, finding in report.findings.items()
+    )

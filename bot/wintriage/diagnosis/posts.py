@@ -1,0 +1,116 @@
+"""Follows a reporter through a thread: the body, later comments, and the logs that they attach."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from wintriage.causes import Cause, load_catalogue
+from wintriage.classifier import Model, load_model
+from wintriage.diagnosis.attempts import Reader, Reading, identity
+from wintriage.diagnosis.failures import Source
+from wintriage.logs import read_log, read_markdown, read_title
+from wintriage.records import Attachment, Diagnosis, Issue, Part
+
+_MOST_FOLLOW_UPS = 20
+
+
+def diagnose_log(
+    log: str | bytes,
+    *,
+    model: Model | None = None,
+    own_causes: Iterable[Cause] = (),
+    threshold: float | None = None,
+) -> Diagnosis:
+    """Diagnose a raw log. Bytes may be in any encoding that Windows saves."""
+    reader = Reader(model or load_model(), load_catalogue(tuple(own_causes)))
+    reading = reader.read(read_log(log, reader.catalogue.own_patterns), Source("body"))
+    return _conclude([reading], reader.model, threshold)
+
+
+def diagnose_issue(
+    issue: Issue,
+    *,
+    model: Model | None = None,
+    own_causes: Iterable[Cause] = (),
+    threshold: float | None = None,
+) -> Diagnosis:
+    """Diagnose an issue from what its reporter wrote. Other people's logs are other machines'."""
+    reader = Reader(model or load_model(), load_catalogue(tuple(own_causes)))
+    attached = [each for each in issue.attachments if each.comment_id is None]
+    lines = read_markdown(issue.body, reader.catalogue.own_patterns)
+    title = (read_title(issue.title),) if issue.title.strip() else ()
+    first = reader.read((*title, *lines), _source("body", None, attached))
+    readings = [_with_attachments(reader, first, attached)]
+    for comment_id, text in list(_follow_ups(issue))[-_MOST_FOLLOW_UPS:]:
+        attached = [a for a in issue.attachments if comment_id and a.comment_id == comment_id]
+        lines = read_markdown(text, reader.catalogue.own_patterns)
+        if attached or any(line.is_log for line in lines):
+            source = _source("comment", comment_id, attached)
+            later = _with_attachments(
+                reader, reader.read(lines, source, readings[-1].main), attached
+            )
+            if _is_new_attempt(later, readings[-1], source):
+                readings.append(later)
+    return _conclude(readings, reader.model, threshold)
+
+
+def _source(part: Part, comment_id: int | None, attached: Sequence[Attachment]) -> Source:
+    unreadable = bool(attached) and all(each.text is None for each in attached)
+    return Source(part, comment_id, links_unreadable_log=unreadable)
+
+
+def _follow_ups(issue: Issue) -> Iterator[tuple[int | None, str]]:
+    """Yield the reporter's comments, with blank lines in place of what they quote back."""
+    said = {line.strip() for line in issue.body.split("\n")} if issue.comments else set()
+    for comment in issue.comments:
+        lines = comment.body.split("\n")
+        if issue.author and comment.author == issue.author and not comment.author_is_bot:
+            own = ("" if _is_quotation(line, said) else line for line in lines)
+            yield comment.id, "\n".join(own)
+        said.update(line.strip() for line in lines)
+
+
+def _is_quotation(line: str, said: set[str]) -> bool:
+    return line.startswith(">") and line.lstrip("> ").strip() in said
+
+
+def _with_attachments(reader: Reader, post: Reading, attached: Sequence[Attachment]) -> Reading:
+    """An attached log speaks for the post, unless the post itself shows a cause more surely."""
+    best = post
+    for attachment in attached:
+        if attachment.text is not None:
+            lines = read_log(attachment.text, reader.catalogue.own_patterns)
+            source = Source("attachment", attachment.comment_id, attachment.name)
+            best = max(best, reader.read(lines, source, post.main), key=_strength)
+    return best
+
+
+def _strength(reading: Reading) -> tuple[bool, bool, bool, float]:
+    shows_cause = reading.is_build_failure and reading.main.evidence is not None
+    return reading.is_build_failure, shows_cause, reading.shows_failing_log, reading.confidence
+
+
+def _is_new_attempt(later: Reading, before: Reading, source: Source) -> bool:
+    if later.is_build_failure and later.shows_failing_log:
+        return True
+    # A log that was asked for and cannot be read changes what to ask for.
+    return source.links_unreadable_log and None not in (
+        before.main.no_cause_reason,
+        later.main.no_cause_reason,
+    )
+
+
+def _conclude(readings: Sequence[Reading], model: Model, threshold: float | None) -> Diagnosis:
+    failed = [reading for reading in readings if reading.is_build_failure]
+    # "On Linux I get this instead" does not take the place of the failure on Windows.
+    on_windows = [reading for reading in failed if reading.main.platform == "windows"]
+    latest = (on_windows or failed or readings)[-1]
+    failures = {identity(each): each for reading in failed for each in reading.failures}
+    if failed:
+        failures[identity(latest.main)] = latest.main
+    needed = model.threshold if threshold is None else threshold
+    return Diagnosis(
+        is_build_failure=bool(failed),
+        main=latest.main,
+        failures=tuple(failures.values()),
+        confidence=latest.confidence,
+        confident=bool(on_windows) and latest.confidence >= needed,
+    )
