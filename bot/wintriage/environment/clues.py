@@ -27,7 +27,8 @@ _WORKS = re.compile(
     re.I,
 )
 _FAILS = re.compile(
-    r"(?:\bnot|n't|\bnever|\bunable|\blonger) (?:\w+ ){0,3}(?:work|succe|fine|compile)|\bfail|\buntil\b",
+    r"(?:\bnot|n't|\bnever|\bunable|\blonger) (?:\w+ ){0,3}(?:work|succe|fine|compile)"
+    r"|\bfail|\buntil\b",
     re.I,
 )
 
@@ -44,26 +45,25 @@ class Clue(NamedTuple):
 def find_clues(lines: Sequence[Line], deciding_line: int | None = None) -> list[Clue]:
     """Return what the shipped rules read from the lines, in order."""
     rulebook = load_rulebook()
+    owners = rulebook.owners
     reads: Counter[int] = Counter()
     clues = []
     for line in _worth_reading(lines, deciding_line):
         text = line.text[:_LONGEST_LINE]
         data = to_bytes(text if line.is_log else _without_successes(text))
         matched = rulebook.patterns.matching(data)
-        if line.number != deciding_line:
-            matched = [
-                i for i in matched if reads[i] < _READS_PER_PATTERN or rulebook.owners[i].erases
-            ]
-        if all(rulebook.owners[i].erases for i in matched):
-            continue
-        data = erase(rulebook, matched, data)
-        for position in sorted(matched):
-            rule = rulebook.owners[position]
-            if rule.erases or (rule.prose_only and line.is_log):
-                continue
-            values = list(read_values(rulebook, position, data))
-            reads[position] += bool(values)
-            clues += [Clue(field, value, rule.strength, line) for field, value in values]
+        matched = sorted(i for i in matched if not (line.is_log and owners[i].prose_only))
+        wanted = [
+            i
+            for i in matched
+            if (owners[i].gives or not owners[i].erases)
+            and (reads[i] < _READS_PER_PATTERN or line.number == deciding_line)
+        ]
+        evidence = erase(rulebook, matched, data) if wanted else data
+        for i in wanted:
+            values = list(read_values(rulebook, i, data if owners[i].erases else evidence))
+            reads[i] += bool(values)
+            clues += [Clue(field, value, owners[i].strength, line) for field, value in values]
     return clues
 
 

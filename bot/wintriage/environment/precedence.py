@@ -27,14 +27,14 @@ CluesByField = Mapping[str, Sequence[Clue]]
 
 
 def settle(clues: Sequence[Clue], deciding_line: int | None) -> Environment:
-    """Return the best value of each field. Other values that were shown or stated become conflicts."""
+    """Return the best value of each field. Other shown or stated values become conflicts."""
     by_field: defaultdict[str, list[Clue]] = defaultdict(list)
     for clue in _without_absent(clues):
         by_field[clue.field].append(clue)
     ranked = {field: _rank(found, deciding_line) for field, found in by_field.items()}
     ranked |= _fit_to_compiler(ranked) | _fit_to_gpu(ranked)
 
-    tools = sorted(ranked.get("build_tools", ()), key=lambda clue: BUILD_TOOLS.index(clue.value))
+    tools = sorted(ranked.get("build_tools", ()), key=_nesting)
     fields = [*FIELDS, *(f"{tool.value.replace('-', '_')}_version" for tool in tools)]
     winners = [_fact(field, ranked[field][0]) for field in fields if ranked.get(field)]
     losers = [(field, clue) for field in fields for clue in ranked.get(field, ())[1:]]
@@ -71,6 +71,11 @@ def _rank(clues: Sequence[Clue], deciding_line: int | None) -> list[Clue]:
     for clue in sorted(clues, key=merit, reverse=True):
         best.setdefault(clue.value, clue)
     return list(best.values())
+
+
+def _nesting(tool: Clue) -> tuple[bool, int]:
+    """Order tools outermost first, but guesses last: the first one becomes a label."""
+    return tool.strength is Strength.HINT, BUILD_TOOLS.index(tool.value)
 
 
 def _fit_to_compiler(ranked: CluesByField) -> dict[str, list[Clue]]:

@@ -18,7 +18,7 @@ from wintriage.environment.versions import (
 Values = Mapping[str, str | None]
 
 # Values are printed in comments, so nothing here may start markup, a mention or a link.
-_SAFE_VALUE = re.compile(r"(?!www\.)[a-z0-9][a-z0-9_.+-]{0,47}")
+_SAFE_VALUE = re.compile(r"(?!www\.|gh-\d)[a-z0-9][a-z0-9_.+-]{0,47}")
 
 
 def read_group(name: str, text: str) -> dict[str, str]:
