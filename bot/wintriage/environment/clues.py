@@ -14,7 +14,7 @@ from wintriage.records import Line
 _READS_PER_PATTERN = 12
 _LONGEST_LINE = 4000
 # Long lines are nearly all commands and diagnostics, while banners are short.
-_LONG_LINE = 160
+_LONG_LINE = 100
 _LONG_LINES_PER_PLACE = 120
 
 _CLAUSE_END = re.compile(
