@@ -83,6 +83,8 @@ class Issue:
     closed_at: datetime | None = None
     url: str = ""
     comments: tuple[Comment, ...] = ()
+    comment_count: int | None = None
+    """GitHub's own count, which a listing gives in place of the comments."""
     attachments: tuple[Attachment, ...] = ()
 
 

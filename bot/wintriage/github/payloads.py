@@ -37,6 +37,7 @@ def parse_issue(data: Json, repo: str | None = None) -> Issue:
         closed_at=parse_time(data, "closed_at", "closedAt"),
         url=url,
         comments=_comments(data),
+        comment_count=data["comments"] if type(data.get("comments")) is int else None,
     )
 
 
