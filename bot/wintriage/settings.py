@@ -93,7 +93,6 @@ def settings_file(environ: Mapping[str, str] | None = None) -> Path:
 
 def load_settings(environ: Mapping[str, str] | None = None) -> Settings:
     values = read_values(os.environ if environ is None else environ)
-    model = values.get("WINTRIAGE_MODEL")
     return Settings(
         webhook_secret=values.get("GITHUB_WEBHOOK_SECRET"),
         app=_app(values),
@@ -101,9 +100,14 @@ def load_settings(environ: Mapping[str, str] | None = None) -> Settings:
         api_url=parse_api_url(values.get("GITHUB_API_URL", DEFAULT_API_URL)),
         database_url=parse_database_url(values.get("DATABASE_URL") or default_database_url()),
         port=_port(values.get("PORT", str(DEFAULT_PORT))),
-        model_path=Path(model).expanduser() if model else None,
+        model_path=_model_path(values),
         oauth=_oauth(values),
     )
+
+
+def load_model_path() -> Path | None:
+    """Read this setting alone, for commands that a fault in the others should not stop."""
+    return _model_path(read_values(os.environ))
 
 
 def read_values(environ: Mapping[str, str]) -> dict[str, str]:
@@ -182,6 +186,11 @@ def _app(values: Mapping[str, str]) -> AppCredentials | None:
         )
     # Hosting dashboards often hold a key on one line, with its line breaks escaped.
     return AppCredentials(app_id, key.replace("\\n", "\n").strip() + "\n")
+
+
+def _model_path(values: Mapping[str, str]) -> Path | None:
+    name = values.get("WINTRIAGE_MODEL")
+    return Path(name).expanduser() if name else None
 
 
 def _token(token: str | None) -> str | None:

@@ -13,6 +13,7 @@ from wintriage.errors import InputError
 from wintriage.logs import decode, read_log, read_markdown, read_title
 from wintriage.records import FailureClass, Line, Platform
 
+_SYNTHETIC = ("model-written", "lab")
 _MARK = "▶ "
 _LOG_LABELS = "expected.jsonl"
 
@@ -33,6 +34,10 @@ class Example:
     deciding_lines: frozenset[int] | None
     """Every line accepted as deciding; None if nobody said."""
     environment: Mapping[str, list[str]] | None = field(default=None, hash=False)
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.origin in _SYNTHETIC
 
     @property
     def is_build_failure(self) -> bool:
@@ -134,7 +139,7 @@ def _example(row: Mapping[str, Any], source: str, default_id: str) -> Example:
         raise ValueError(f"the platform must be one of {', '.join(PLATFORMS)}")
     origin = row.get("origin", "corpus")
     name = str(row.get("id", default_id))
-    by_ecosystem = origin in ("model-written", "lab") and f"{origin}/{row.get('ecosystem')}"
+    by_ecosystem = origin in _SYNTHETIC and f"{origin}/{row.get('ecosystem')}"
     lines = expected.get("lines")
     return Example(
         id=name,

@@ -54,8 +54,8 @@ def ranking_features(report: Report) -> list[Features]:
             seen[kind] + 1 == totals[kind] and f"kind:{kind}/last",
             candidate.follows_header and f"announced/{kind}",
             candidate.follows_header and "announced",
-            candidate.cause and f"class:{candidate.cause.failure_class}" or None,
-            after and after.position - candidate.position < 3 and f"next:{after.kind}" or None,
+            (candidate.cause and f"class:{candidate.cause.failure_class}") or None,
+            (after and after.position - candidate.position < 3 and f"next:{after.kind}") or None,
         )
         if line.number:
             seen[kind] += 1

@@ -78,6 +78,7 @@ def save_model(model: Model, path: Path) -> None:
     joblib.dump(stored, buffer, compress=3)
     draft = path.with_name(f"{path.name}.partial")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(buffer.getvalue())
         draft.replace(path)
     except OSError as error:

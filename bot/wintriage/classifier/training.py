@@ -209,7 +209,7 @@ def _fit_judges(
 
 def _calibrated(model: Model, cases: Sequence[_Case], answers: Sequence[Answer]) -> Training:
     pairs = list(zip(cases, answers, strict=True))
-    real = [pair for pair in pairs if pair[0].example.origin not in ("model-written", "lab")]
+    real = [pair for pair in pairs if not pair[0].example.is_synthetic]
     # Written examples are easier than real ones, so they calibrate only when those are too few.
     judged = real if len(real) >= _FEWEST_TO_CALIBRATE else pairs
     samples = [
