@@ -1,4 +1,4 @@
-"""Fixtures for every test: the sandbox GitHub, and both databases."""
+"""Fixtures for every test: the sandbox GitHub, the emulator, both databases and a browser."""
 
 import os
 import uuid
@@ -7,6 +7,8 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from tests.support.emulator import Emulator
+from tests.support.tools import chromium
 from wintriage.github.connector import Connector
 from wintriage.sandbox import Sandbox
 from wintriage.settings import parse_database_url
@@ -72,3 +74,24 @@ def postgres_url():
 def database_url(request):
     """An empty database of each kind."""
     return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def emulator(tmp_path_factory):
+    with Emulator(tmp_path_factory.mktemp("emulator")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: Playwright keeps an event loop running, which upsets other code."""
+    executable = chromium()
+    sync_api = pytest.importorskip("playwright.sync_api")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()

@@ -80,3 +80,12 @@ class Delivery:
     event: str
     status_code: int
     delivered_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    """Someone who signed in."""
+
+    login: str
+    repositories: tuple[RepositoryInfo, ...]
+    """Those with the App installed where they had the triage role or more, at that moment."""

@@ -175,7 +175,10 @@ class Repository:
         try:
             self.send("POST", "/labels", body)
         except errors.Rejected as error:
-            if "already_exists" not in str(error):
+            if "already_exists" in str(error):
+                return
+            # Not every server says why it refused.
+            if label.name.lower() not in (known.name.lower() for known in self.labels()):
                 raise
 
     def add_labels(self, number: int, names: Iterable[str]) -> None:

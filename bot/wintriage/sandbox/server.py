@@ -24,8 +24,9 @@ class Sandbox(World):
     """Listens from `with` to its end. `World` lists its state and its switches."""
 
     def __enter__(self) -> Self:
+        self.site: Flask = _Site(self)
         self._server = make_server(
-            "127.0.0.1", 0, _Site(self), threaded=True, request_handler=_QuietHandler
+            "127.0.0.1", 0, self.site, threaded=True, request_handler=_QuietHandler
         )
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

@@ -82,6 +82,7 @@ def user(world: World, login: str) -> Json:
 def profile(world: World, login: str) -> Json:
     return {
         **user(world, login),
+        "user_view_type": "public",
         **dict.fromkeys(("name", "company", "blog", "location", "email", "hireable", "bio")),
         **dict.fromkeys(("public_repos", "public_gists", "followers", "following"), 0),
         "created_at": LONG_AGO,
@@ -131,6 +132,7 @@ def label(repo: FakeRepository, fake: FakeLabel) -> Json:
         "color": fake.color,
         "description": fake.description,
         "default": False,
+        **dict.fromkeys(("archived_at", "archived_by")),
     }
 
 
