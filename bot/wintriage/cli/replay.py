@@ -1,0 +1,126 @@
+"""`wintriage replay`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console, Group
+from rich.padding import Padding
+from rich.progress import MofNCompleteColumn, Progress
+from rich.text import Text
+
+from wintriage.errors import InputError
+from wintriage.github.exports import BadRecord, read_export
+from wintriage.github.references import parse_reference
+from wintriage.policy import DEFAULT_CONFIG, Config
+from wintriage.policy.config_file import parse_config
+from wintriage.records import Issue
+from wintriage.replay import Answer, answer, replay
+from wintriage.replies import as_json
+from wintriage.replies.quoting import printable
+from wintriage.settings import load_model_path, load_settings
+from wintriage.threads.history import filing_order
+
+
+def run(
+    source: Annotated[str, typer.Argument(help="An issue export, or OWNER/REPO.")],
+    as_lines: Annotated[
+        bool, typer.Option("--json", help="Print one line of JSON for each issue.")
+    ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also print the issues that the bot would leave alone.")
+    ] = False,
+    config_path: Annotated[
+        Path | None,
+        typer.Option("--config", help="A wintriage.yml to try, in place of the repository's."),
+    ] = None,
+) -> None:
+    """Show what the bot would have said on each past issue, knowing only what came before it.
+
+    Writes nothing. A bad record is reported, the rest go on, and the exit status is 1.
+    """
+    errors = Console(stderr=True, highlight=False)
+    config = _read_config(config_path) if config_path else None
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        records, config = _read(source, config, bar)
+        issues = [record for record in records if isinstance(record, Issue)]
+        pasts = bar.track(
+            replay(issues, config, load_model_path()), len(issues), description="Replaying"
+        )
+        answers = [answer(past, config) for past in pasts if everything or past.diagnosis.confident]
+    answers.sort(key=lambda said: filing_order(said.issue))
+    _print([said for said in answers if everything or said.labels or said.comment], as_lines)
+    bad = [record for record in records if isinstance(record, BadRecord)]
+    for record in bad:
+        errors.print(Text(printable(f"wintriage: {source}: {record}")), soft_wrap=True)
+    errors.print(_summary(len(issues), answers), soft_wrap=True)
+    raise typer.Exit(1 if bad else 0)
+
+
+def _read(
+    source: str, config: Config | None, bar: Progress
+) -> tuple[list[Issue | BadRecord], Config]:
+    reference, path = parse_reference(source), Path(source)
+    if (
+        path.exists()
+        or reference is None
+        or (path.suffix in (".json", ".jsonl", ".gz") and (path.parent.is_dir()))
+    ):
+        return list(read_export(path)), config or DEFAULT_CONFIG
+    if reference.number:
+        raise InputError(f"replay takes a whole repository: try {reference.repo}")
+    # Imported here, because replaying a file should not wait for PyGithub to load.
+    from wintriage.github.connector import Connector
+
+    repository = Connector(load_settings()).repository(reference.repo)
+    if config is None and (text := repository.config_file()) is not None:
+        config = parse_config(text)
+    task = bar.add_task("Reading issues and comments", total=None)
+    issues = repository.all_issues(lambda count: bar.advance(task, count))
+    bar.remove_task(task)
+    return [*issues], config or DEFAULT_CONFIG
+
+
+def _read_config(path: Path) -> Config:
+    try:
+        return parse_config(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _print(answers: list[Answer], as_lines: bool) -> None:
+    console = Console(highlight=False)
+    for said in answers:
+        if as_lines:
+            line = as_json(said.issue, said.diagnosis, said.related, said.labels, said.comment)
+            print(json.dumps(line | {"skipped": said.skipped}))
+        else:
+            console.print(_view(said))
+
+
+def _view(said: Answer) -> Group:
+    issue = said.issue
+    day = f"{issue.created_at:%Y-%m-%d}  " if issue.created_at else ""
+    heading = printable(f"{day}{issue.repo or ''}#{issue.number or ''}  {issue.title}")
+    lines = [Text(", ".join(said.labels), "cyan")] if said.labels else []
+    if said.comment:
+        lines += [Text(printable(line)) for line in said.comment.split("\n")]
+        shown = (thread for thread in said.related if thread.shown and thread.title)
+        lines += [Text(printable(f"#{t.number} is: {t.title}"), "dim") for t in shown]
+    if said.skipped:
+        lines.append(Text(f"No comment: {said.skipped}.", "dim"))
+    return Group(Text(heading, "bold"), Padding(Group(*lines), (0, 0, 1, 2), expand=False))
+
+
+def _summary(total: int, answers: list[Answer]) -> str:
+    n: Counter[str] = Counter()
+    for said in answers:
+        links = bool(said.comment) and any(thread.shown for thread in said.related)
+        n.update(labelled=bool(said.labels), commented=bool(said.comment), linked=links)
+    return (
+        f"Of {total:,} issues, the bot would have labelled {n['labelled']:,} and commented on "
+        f"{n['commented']:,}, {n['linked']:,} of them with a link to an earlier thread."
+    )

@@ -1,0 +1,44 @@
+"""What the planner would have done at the moment when an issue was filed."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from wintriage.policy import Config
+from wintriage.policy.actions import ActionKind
+from wintriage.policy.case import Case, Skip
+from wintriage.policy.planner import plan
+from wintriage.records import Diagnosis, Issue, Related
+from wintriage.replay.walk import Replayed
+
+# An export holds no permissions, so this is the nearest that it has to "is a maintainer".
+_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    issue: Issue
+    diagnosis: Diagnosis
+    related: tuple[Related, ...]
+    labels: tuple[str, ...]
+    comment: str | None
+    """The text that would have been posted, or held for a maintainer."""
+    skipped: Skip | None
+
+
+def answer(past: Replayed, config: Config) -> Answer:
+    issue, diagnosis = past.issue, past.diagnosis
+    related = past.related(config.pinned(diagnosis) if diagnosis.is_build_failure else ())
+    planned = plan(
+        Case(
+            issue=issue,
+            diagnosed=diagnosis,
+            diagnosis=diagnosis,
+            now=issue.created_at or datetime.now(UTC),
+            config=config,
+            maintainers={issue.author} if issue.author_association in _MAINTAINERS else set(),
+            related=related,
+        )
+    )
+    labels = tuple(a.text for a in planned.actions if a.kind is ActionKind.ADD_LABEL)
+    comment = planned.draft if planned.skipped in (None, Skip.HELD) else None
+    return Answer(issue, diagnosis, related, labels, comment, planned.skipped)

@@ -1,0 +1,135 @@
+"""Finds the threads that a report might belong to, and measures each against it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wintriage.records import Diagnosis
+from wintriage.threads.digests import Report, Thread, error_terms
+from wintriage.threads.index import ThreadIndex, Vector
+from wintriage.threads.similarity import DECIDING, Overlap, QueryVectors
+from wintriage.threads.terms import Field, make_bag
+
+_SEARCHED = 80
+_MAX_SENDERS = 8
+_DAY = 86_400
+_END_OF_TIME = 1e12
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """Threads that are no duplicates themselves, and a value of each feature for each."""
+
+    threads: Sequence[Thread]
+    features: Mapping[str, Vector]
+
+
+def find_candidates(index: ThreadIndex, report: Report, diagnosis: Diagnosis) -> Candidates:
+    evidence = diagnosis.main.evidence
+    deciding = make_bag({DECIDING: error_terms([evidence.text] if evidence else [])})
+    with index.without(report.number):
+        query = QueryVectors(index, report.bag + deciding)
+        before = (report.created or _END_OF_TIME, report.number or 2**31)
+        found = index.search(*query.search_terms(), before=before, count=_SEARCHED)
+        families = _families(index, found)
+        if not families:
+            return Candidates((), {})
+        members = list(dict.fromkeys([*families, *(n for f in families.values() for n in f)]))
+        threads = [index.threads[number] for number in members]
+        overlap = Overlap(index, query, [thread.bag for thread in threads])
+        text = _text_features(overlap, report.signature)
+        text["search"] = np.array([found.get(n, 0) for n in members]) / max(found.values())
+        roots = threads[: len(families)]
+        features = _pool(text, families, threads)
+        features |= _history_features(index, report, roots)
+        features |= _diagnosis_features(report, roots)
+    return Candidates(roots, features)
+
+
+def _families(index: ThreadIndex, found: Mapping[int, float]) -> dict[int, list[int]]:
+    """Map each candidate to the matching issues whose reporters were sent to it."""
+    families: dict[int, list[int]] = {}
+    for number in sorted(found, key=lambda number: (-found[number], number)):
+        sent_to = [n for n in index.threads[number].sent_to if n in index.threads]
+        for root in dict.fromkeys(map(index.root, [number, *sent_to])):
+            senders = families.setdefault(root, [])
+            if root != number and len(senders) < _MAX_SENDERS:
+                senders.append(number)
+    return families
+
+
+def _text_features(overlap: Overlap, signature: int | None) -> dict[str, Vector]:
+    return {
+        "title": overlap.cosine(Field.SPELLING, Field.SPELLING),
+        "title_in_body": overlap.coverage(Field.TITLE, Field.BODY),
+        "body": overlap.cosine(Field.BODY, Field.BODY),
+        "prose": overlap.cosine(Field.PROSE, Field.PROSE),
+        "prose_in_comments": overlap.cosine(Field.PROSE, Field.COMMENTS),
+        "errors": overlap.cosine(Field.ERRORS, Field.ERRORS),
+        "deciding_words": overlap.coverage(DECIDING, Field.ERRORS),
+        "deciding_words_in_comments": overlap.coverage(DECIDING, Field.COMMENTS),
+        "rare_signature": overlap.rarest(Field.SIGNATURES, Field.SIGNATURES),
+        "signature": overlap.holds(signature, Field.SIGNATURES),
+        "signature_in_comments": overlap.holds(signature, Field.COMMENT_SIGNATURES),
+    }
+
+
+def _pool(
+    text: Mapping[str, Vector], families: Mapping[int, Sequence[int]], threads: Sequence[Thread]
+) -> dict[str, Vector]:
+    """Credit a thread with the text of its duplicates, and of the reports that were sent to it."""
+    row_of = {thread.report.number: row for row, thread in enumerate(threads)}
+    measured = np.column_stack(list(text.values()))
+    likeness = np.maximum(text["signature"], (text["body"] + text["title"]) / 2)
+    pooled = measured[: len(families)].copy()
+    sent = np.zeros((len(families), 2))
+    for row, senders in enumerate(families.values()):
+        if rows := [row_of[number] for number in senders]:
+            duplicates = [r for r in rows if threads[r].duplicate_of is not None]
+            pooled[row] = measured[[row, *duplicates]].max(axis=0)
+            closest = sorted(likeness[rows], reverse=True)[:2]
+            sent[row, : len(closest)] = closest
+    return dict(zip(text, pooled.T, strict=True)) | {
+        "closest_sender": sent[:, 0],
+        "second_sender": sent[:, 1],
+    }
+
+
+def _history_features(
+    index: ThreadIndex, report: Report, threads: Sequence[Thread]
+) -> dict[str, Vector]:
+    now = report.created or max(thread.last_active for thread in threads)
+    senders = [index.senders(thread.report.number) for thread in threads]
+    last_sent = [
+        max(index.threads[number].report.created for number in (thread.report.number, *sent))
+        for thread, sent in zip(threads, senders, strict=True)
+    ]
+    closed = [now if t.report.closed is None else t.report.closed for t in threads]
+
+    def log_days(times: Sequence[float]) -> Vector:
+        days: Vector = (now - np.array(times)).clip(0) / _DAY
+        return np.log1p(days)
+
+    return {
+        "age": log_days([thread.report.created for thread in threads]),
+        "idle": log_days([thread.last_active for thread in threads]),
+        "since_closed": log_days(closed),
+        "since_referral": log_days(last_sent),
+        "open": np.array([thread.report.closed is None for thread in threads], dtype=float),
+        "referrals": np.log1p([len(sent) for sent in senders]),
+        "mentions": np.log1p([index.mention_count(thread.report.number) for thread in threads]),
+        "participants": np.log1p([thread.participants for thread in threads]),
+        "length": np.log1p([len(thread.report.bag) for thread in threads]),
+    }
+
+
+def _diagnosis_features(report: Report, threads: Sequence[Thread]) -> dict[str, Vector]:
+    reports = [thread.report for thread in threads]
+    features = {}
+    for name in ("author", "failure_class", "cause", "platform", "compiler"):
+        ours = getattr(report, name)
+        known = ours not in (None, "", "unknown")
+        same = [known and getattr(other, name) == ours for other in reports]
+        features[f"same_{name}"] = np.array(same, dtype=float)
+    return features

@@ -1,0 +1,124 @@
+"""Orders the candidates, and decides which of them a comment may link."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wintriage.records import Diagnosis, Related
+from wintriage.threads.candidates import Candidates, find_candidates
+from wintriage.threads.digests import Report, Thread
+from wintriage.threads.grounds import Grounds, grounds_for
+from wintriage.threads.index import ThreadIndex, Vector
+from wintriage.threads.weights import Weights, load_weights, weighted_sum
+
+MAX_RELATED = 10
+MAX_SHOWN = 3
+
+# Wordy reports resemble everything and terse ones nothing, so these count relative to the best.
+_RELATIVE = ("title", "title_in_body", "body", "prose", "prose_in_comments", "closest_sender")
+_GATE_FEATURES = (
+    "title",
+    "body",
+    "errors",
+    "deciding_words",
+    "rare_signature",
+    "signature",
+    "closest_sender",
+    "second_sender",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Choice:
+    thread: Thread
+    score: float
+    grounds: Grounds
+    shown: bool
+
+
+def related(
+    index: ThreadIndex, report: Report, diagnosis: Diagnosis, pinned: Sequence[int] = ()
+) -> tuple[Related, ...]:
+    """Return the threads that `report` may belong to: pinned ones, then shown ones, then others."""
+    pins = [_pin(index, number) for number in dict.fromkeys(pinned) if number != report.number]
+    ranked = rank(find_candidates(index, report, diagnosis), report, load_weights())
+    threads = [*pins, *(thread for thread in ranked if thread.number not in pinned)]
+    return tuple(
+        thread if position < MAX_SHOWN else _hidden(thread)
+        for position, thread in enumerate(threads[:MAX_RELATED])
+    )
+
+
+def rank(candidates: Candidates, report: Report, weights: Weights) -> list[Related]:
+    if not candidates.threads:
+        return []
+    features = candidates.features
+    shares = shares_of(features, weights.ranker)
+    order = np.argsort(-shares, kind="stable")[: 2 * MAX_RELATED]
+    chances = 1 / (1 + np.exp(-weighted_sum(weights.gate, gate_inputs(features, shares))))
+    choices = []
+    for row in order:
+        thread = candidates.threads[row]
+        grounds = grounds_for(report, thread, {name: x[row] for name, x in features.items()})
+        likely = row == order[0] and chances[row] >= weights.threshold
+        shown = grounds.sufficient or (grounds.admissible and likely)
+        choices.append(_Choice(thread, float(shares[row]), grounds, bool(shown)))
+    choices.sort(key=lambda choice: (not choice.shown, choice.shown and not choice.thread.settled))
+    return [_describe(choice) for choice in choices]
+
+
+def ranker_inputs(features: Mapping[str, Vector]) -> dict[str, Vector]:
+    relative = {name: features[name] / max(features[name].max(), 0.05) for name in _RELATIVE}
+    return {**features, **relative}
+
+
+def shares_of(features: Mapping[str, Vector], ranker: Mapping[str, float]) -> Vector:
+    """Return each candidate's chance of being the right one, supposing that one of them is."""
+    scores = weighted_sum(ranker, ranker_inputs(features))
+    odds: Vector = np.exp(scores - scores.max())
+    return odds / float(odds.sum())
+
+
+def gate_inputs(features: Mapping[str, Vector], shares: Vector) -> dict[str, Vector]:
+    inputs = {name: features[name] for name in _GATE_FEATURES}
+    return inputs | {"share": shares, "bias": np.ones_like(shares)}
+
+
+def _describe(choice: _Choice) -> Related:
+    thread = choice.thread
+    return Related(
+        number=thread.report.number,
+        score=round(choice.score, 4),
+        shown=choice.shown,
+        reason=f"{choice.grounds.reason}, {_outcome(thread)}",
+        settled=thread.settled,
+        title=thread.report.title,
+    )
+
+
+def _outcome(thread: Thread) -> str:
+    if thread.report.closed is None:
+        return "still open"
+    return {
+        "completed": "closed as completed",
+        "not_planned": "closed as not planned",
+        "duplicate": "closed as a duplicate",
+    }.get(thread.report.state_reason or "", "closed")
+
+
+def _pin(index: ThreadIndex, number: int) -> Related:
+    """A pin may name what the index lacks, such as a discussion, and is shown all the same."""
+    thread = index.threads.get(number)
+    return Related(
+        number=number,
+        score=1.0,
+        shown=True,
+        reason="pinned by the maintainers",
+        settled=thread is not None and thread.settled,
+        title=thread.report.title if thread else "",
+    )
+
+
+def _hidden(thread: Related) -> Related:
+    return replace(thread, shown=False)

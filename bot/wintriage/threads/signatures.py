@@ -1,0 +1,123 @@
+"""Error signatures: what stays the same when two people hit one error.
+
+Folders, user names, line numbers, versions and the compiler's language drop out. The missing file
+or symbol stays. A line that could stand for many problems has no signature.
+"""
+
+import re
+from functools import cache, lru_cache
+
+from wintriage.causes import load_catalogue
+from wintriage.patterns import PatternSet, to_bytes, to_text
+from wintriage.threads.subjects import SUBJECT_RULES
+
+# This bound also keeps every `re` pattern below cheap.
+MAX_LINE_CHARS = 500
+_MAX_WORDS = 24
+
+_SUBJECT_KINDS = [rule.kind for rule in SUBJECT_RULES for _ in rule.patterns]
+_IMPORT_DECORATION = re.compile(r"^_*(?:imp_)?_*|@\d+$")
+_LIBRARY_VERSION = re.compile(r"[-_.]?\d+(?:[._]\d+)+|-vc\d+|(?<=^python)\d+")
+_PROJECT_SUFFIX = re.compile(r"\s\[[^\[\]]*proj\]$")
+_MSVC_CODE = re.compile(r"\b(?:C|D|U|RC|LNK|MSB)\d{4}(?=\s?:)")
+_QUOTED = re.compile(r"""(?<![A-Za-z])['"“„«‘]\s?([^'"“”«»‘’]+?)\s?['"”“»’]""")
+_SOURCE_FILE = re.compile(r"(?<![\w+.-])([\w+.-]+\.[A-Za-z+]{1,4})(?:\(\d|:\d)")
+_URL = re.compile(r"\bhttps?://[^\s'\"`)]*")
+_FOLDERS = re.compile(
+    r"\b[A-Za-z]:[\\/](?:[^\\/:'\"`]{0,40}[\\/])*|(?<![\w.~+@-])(?:[\w.~+@-]*[\\/])+"
+)
+_MESSAGE_START = re.compile(r"\b\w*(?:error|exception)\b(?:\[\w+\])?\s?:|\bpanicked at\b", re.I)
+_VOLATILE = re.compile(
+    r"\b(?:0x[0-9a-f]+|(?=[a-f]*\d)[0-9a-f]{7,}|v?\d[\w.]*|tmp\w{6,}|cp3\d+)\b"
+    r"|(?<=pip-)(?:install|build-env|wheel|req-build)-\w+"
+)
+_WORD = re.compile(r"[^\W\d]\w*")
+_NAME = re.compile(r"[A-Za-z_]\w+")
+# A message made of these alone says that something failed, and not what.
+_BLAND = frozenset(
+    """a aborting aborted above all an and are at be before build building by can cannot cc cl
+    clang cmake code collect2 command compilation compile compiler compiling configure could denied
+    did directory due during err error errors exception exe exit exited expected fail failed failure
+    fatal fault file find for found g gcc has have in internal invalid is ld link linker linking
+    make msbuild ninja no non not occurred of on one open or panic permission previous process
+    recipe return returned run s see segmentation status stop stopped subcommand successfully such
+    syntax t target terminated test tests the this to token type unable unexpected unknown use v was
+    while with zero""".split()  # noqa: SIM905
+)
+_KEYWORDS = frozenset(
+    """auto bool char class const double float identifier initializing int long return short signed
+    static std string struct type unsigned void""".split()  # noqa: SIM905
+)
+
+
+@lru_cache(maxsize=20_000)
+def _signature(line: str) -> str:
+    if subject := _by_subject(line):
+        return subject
+    if says_nothing(line):
+        return ""
+    line = _PROJECT_SUFFIX.sub("", line)
+    if code := _MSVC_CODE.search(line):
+        return _by_code(line, code)
+    return _by_words(line)
+
+
+def signature(line: str) -> str:
+    """Return a readable key shared by reports of the same error, or "" if the line is generic."""
+    return _signature(line.strip()[:MAX_LINE_CHARS])
+
+
+def subject_kind(signature: str) -> str | None:
+    """Return the kind, such as "missing file", if the signature is just that and a name."""
+    kind, colon, _ = signature.partition(": ")
+    return kind if colon and kind in _SUBJECT_KINDS else None
+
+
+def says_nothing(line: str) -> bool:
+    """Whether the catalogue knows the line as a wrapper or as noise."""
+    finding = load_catalogue().scan([line]).get(0)
+    return finding is not None and finding.cause is None
+
+
+def message_words(line: str) -> list[str]:
+    """Return the words of a message, without its location, folders, versions and addresses."""
+    line = _FOLDERS.sub(" ", _URL.sub(" ", line[:MAX_LINE_CHARS]))
+    start = _MESSAGE_START.search(line)
+    words = _WORD.findall(_VOLATILE.sub(" ", line[start.start() if start else 0 :].lower()))
+    return words[:_MAX_WORDS]
+
+
+@cache
+def _subject_patterns() -> PatternSet:
+    return PatternSet([pattern for rule in SUBJECT_RULES for pattern in rule.patterns])
+
+
+def _by_subject(line: str) -> str:
+    data, patterns = to_bytes(line), _subject_patterns()
+    if not (matched := patterns.matching(data)):
+        return ""
+    kind = _SUBJECT_KINDS[min(matched)]
+    name = to_text(patterns[min(matched)].search(data).group(1))
+    if kind == "unresolved symbol":
+        return f"{kind}: {_IMPORT_DECORATION.sub('', name)}"
+    name = name.lower()
+    if name.startswith("-l"):
+        name = f"{name[2:]}.lib"
+    if kind == "missing command":
+        name = name.removesuffix(".exe")
+    return f"{kind}: {_LIBRARY_VERSION.sub('', name)}"
+
+
+def _by_code(line: str, code: re.Match[str]) -> str:
+    """Microsoft's tools translate the sentence, but not its code nor the names that it quotes."""
+    quoted = " ".join(_QUOTED.findall(line[code.end() :]))
+    names = set(_NAME.findall(_FOLDERS.sub(" ", quoted))) - _KEYWORDS - _BLAND
+    if not names and (source := _SOURCE_FILE.search(line[: code.start()])):
+        names = {source[1].lower()}
+    return " ".join([code[0], *sorted(names)[:_MAX_WORDS]]) if names else ""
+
+
+def _by_words(line: str) -> str:
+    words = message_words(line)
+    telling = {word for word in words if word not in _BLAND and not word.endswith("error")}
+    return " ".join(words) if telling and len(words) >= 4 else ""
