@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+from wintriage.environment.precedence import BUILD_TOOLS
 from wintriage.records import Failure, FailureClass
 
 NEEDS_LOG = "needs: build-log"
@@ -20,10 +22,6 @@ _BUILD_CLASSES = tuple(
     for failure_class in FailureClass
     if failure_class not in (FailureClass.NO_CAUSE_SHOWN, FailureClass.NOT_A_BUILD_FAILURE)
 )
-_BUILD_TOOLS = (
-    *("cmake", "ninja", "msbuild", "make", "nmake", "autotools", "meson", "bazel", "b2"),
-    *("pip", "conda", "cargo", "node-gyp", "vcpkg", "conan", "go", "qmake", "gradle"),
-)
 FAMILIES = {
     "os": _Family("0078d4", "Happens on Windows", ("windows",)),
     "build": _Family("d93f0b", "Why the build failed: {}", _BUILD_CLASSES),
@@ -31,7 +29,7 @@ FAMILIES = {
     "compiler": _Family(
         "5319e7", "The failing build used {}", ("msvc", "clang-cl", "clang", "gcc", "intel")
     ),
-    "tool": _Family("c5def5", "The failing build was run by {}", _BUILD_TOOLS),
+    "tool": _Family("c5def5", "The failing build was run by {}", BUILD_TOOLS),
     "gpu": _Family("0e8a16", "The failing build used {}", ("cuda", "rocm")),
 }
 DEFAULT_NAMES = tuple(
@@ -47,7 +45,7 @@ class Label:
     description: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LabelScheme:
     """Default names look like `family: value`."""
 
@@ -63,11 +61,16 @@ class LabelScheme:
             return None
         return self._label(_class_name(failure_class))
 
-    def all(self) -> tuple[Label, ...]:
-        return tuple(filter(None, map(self._label, DEFAULT_NAMES)))
+    @cached_property
+    def by_name(self) -> dict[str, Label]:
+        """Every label that the bot might set, by its name in lower case."""
+        labels = filter(None, map(self._label, DEFAULT_NAMES))
+        return {label.name.casefold(): label for label in labels}
 
     def class_of(self, name: str) -> FailureClass | None:
         """Return the class that a label stands for, unless several classes share the label."""
+        if name.casefold() not in self.by_name:
+            return None
         classes = [
             failure_class
             for failure_class in FailureClass
@@ -78,8 +81,8 @@ class LabelScheme:
     def families_of(self, name: str) -> set[str]:
         """Return the families that a label settles. `os: linux` settles `os`."""
         name = name.casefold()
-        if known := {label.family for label in self.all() if label.name.casefold() == name}:
-            return known
+        if name in self.by_name:
+            return {self.by_name[name].family}
         # `needs: repro` is no rival to `needs: build-log`.
         rivals = (family for family in FAMILIES if family != "needs")
         return {family for family in rivals if name.startswith(self._prefixes(family))}

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wintriage.records import Diagnosis, Environment, Evidence, Failure, Issue, Related
+from wintriage.environment import environment_json
+from wintriage.records import Diagnosis, Evidence, Failure, Issue, Related
 
 
 def as_json(
@@ -43,7 +44,7 @@ def _failure(failure: Failure) -> dict[str, Any]:
         "evidence": _evidence(failure.evidence) if failure.evidence else None,
         "folded": failure.folded,
         "no_cause_reason": failure.no_cause_reason,
-        "environment": _environment(failure.environment),
+        "environment": environment_json(failure.environment),
     }
 
 
@@ -55,10 +56,3 @@ def _evidence(evidence: Evidence) -> dict[str, Any]:
         "text": evidence.text,
         **{name: value for name, value in place.items() if value is not None},
     }
-
-
-def _environment(environment: Environment) -> dict[str, Any]:
-    fields: dict[str, Any] = {fact.field: fact.value for fact in environment.facts}
-    if environment.build_tools:
-        fields["build_tools"] = list(environment.build_tools)
-    return fields

@@ -16,6 +16,7 @@ class Marker:
     """A digest of the deciding line; empty when no cause was shown."""
     error_changed: bool = False
     is_reply: bool = False
+    from_attachment: bool = False
     text: str = ""
     """A digest of the text as the bot wrote it. Any other text is a person's edit."""
 
@@ -30,7 +31,12 @@ def digest(text: str) -> str:
 def stamp(text: str, marker: Marker) -> str:
     """Return the comment's body: `text`, then the marker."""
     fields = [f"class={marker.failure_class}", f"error={marker.error}", f"text={marker.text}"]
-    fields += ["changed"] * marker.error_changed + ["reply"] * marker.is_reply
+    flags = {
+        "changed": marker.error_changed,
+        "reply": marker.is_reply,
+        "attached": marker.from_attachment,
+    }
+    fields += [flag for flag, is_set in flags.items() if is_set]
     return f"{without_marker(text)}\n\n<!-- wintriage:v1 {' '.join(fields)} -->"
 
 
@@ -45,6 +51,7 @@ def read_marker(body: str) -> Marker | None:
         error=fields.get("error", ""),
         error_changed="changed" in fields,
         is_reply="reply" in fields,
+        from_attachment="attached" in fields,
         text=fields.get("text", ""),
     )
 

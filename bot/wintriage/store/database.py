@@ -74,7 +74,9 @@ def upsert(connection: Connection, table: Table, row: Mapping[str, Any]) -> None
     insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
     keys = [column.name for column in table.primary_key]
     changes = {name: value for name, value in row.items() if name not in keys}
-    connection.execute(insert(table).values(row).on_conflict_do_update(keys, set_=changes))
+    connection.execute(
+        insert(table).values(row).on_conflict_do_update(index_elements=keys, set_=changes)
+    )
 
 
 def _parse(url: str) -> URL:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Engine, delete, func, select, update
 
 from wintriage.store.database import upsert
-from wintriage.store.tables import repositories
+from wintriage.store.tables import commands, corrections, journal, repositories, reviews
 
 _SELECT = select(repositories.c.id, repositories.c.full_name, repositories.c.installation_id)
 
@@ -54,6 +54,13 @@ def forget_installation(engine: Engine, installation_id: int) -> None:
     installed = repositories.c.installation_id == installation_id
     with engine.begin() as connection:
         connection.execute(delete(repositories).where(installed))
+
+
+def forget_issue(engine: Engine, repository_id: int, number: int) -> None:
+    """Delete what triage remembers about an issue that is gone."""
+    with engine.begin() as connection:
+        for table in (journal, commands, corrections, reviews):
+            connection.execute(delete(table).filter_by(repository_id=repository_id, number=number))
 
 
 def last_good_config(engine: Engine, repository_id: int) -> str | None:

@@ -1,0 +1,44 @@
+"""`wintriage reply`."""
+
+import sys
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from wintriage.classifier import load_model
+from wintriage.errors import InputError, WintriageError
+from wintriage.github.connector import Connector
+from wintriage.github.references import parse_reference
+from wintriage.linking import Linker
+from wintriage.settings import load_settings
+from wintriage.store import open_database
+from wintriage.triage import Skip, Triage
+
+
+def run(
+    issue: Annotated[str, typer.Argument(metavar="OWNER/REPO#N", help="The issue, or its URL.")],
+    post: Annotated[bool, typer.Option("--post", help="Send the reply too.")] = False,
+) -> None:
+    """Print a reply in a maintainer's voice: the diagnosis, the steps, and the earlier answer.
+
+    With a personal GITHUB_TOKEN, --post sends it as you. With only the App's credentials, it
+    becomes the bot's comment.
+    """
+    reference = parse_reference(issue)
+    if reference is None or reference.number is None:
+        raise InputError(f"{issue!r} is not an issue: write OWNER/REPO#N.")
+    settings = load_settings()
+    settings.require_credentials()
+    connector = Connector(replace(settings, app=None) if settings.token else settings)
+    repository = connector.repository(reference.repo)
+    engine = open_database(settings.database_url)
+    model = load_model(settings.model_path)
+    triage = Triage(engine, Linker(engine, model), repository, model)
+    outcome = triage.reply(reference.number, post=post)
+    if outcome.skipped not in (None, Skip.UP_TO_DATE):
+        raise WintriageError(f"nothing was posted on {reference}, as {outcome.skipped}.")
+    print(outcome.draft)
+    if post:
+        done = "Already posted" if outcome.skipped else "Posted"
+        print(f"\n{done} on {reference} as {repository.login()}.", file=sys.stderr)

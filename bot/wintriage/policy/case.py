@@ -1,0 +1,125 @@
+"""Everything that the planner may know, and what it answers."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, StrEnum, auto
+
+from wintriage.diagnosis import reclassify
+from wintriage.policy.actions import Action
+from wintriage.policy.commands import Command
+from wintriage.policy.config import Config
+from wintriage.policy.history import History
+from wintriage.policy.rulings import Rulings, rulings_on
+from wintriage.records import Diagnosis, Issue, Related
+from wintriage.replies import Answer
+
+
+class Occasion(Enum):
+    """Why the bot is looking at the issue."""
+
+    REPORT = auto()
+    """Someone opened, edited or commented on it."""
+    LABEL = auto()
+    """Someone changed a label, which is never a reason to start a conversation."""
+    BACKLOG = auto()
+    """A maintainer asked for labels on old issues, closed ones too. Comments are left alone."""
+    BACKLOG_WITH_COMMENT = auto()
+    """The same, with comments on open issues of any age."""
+
+    @property
+    def is_backlog(self) -> bool:
+        return self in (Occasion.BACKLOG, Occasion.BACKLOG_WITH_COMMENT)
+
+
+class Skip(StrEnum):
+    """Why the bot left the issue, or just its comment, alone."""
+
+    PULL_REQUEST = "it is a pull request"
+    FILED_BY_BOT = "a bot filed it"
+    GONE = "it was deleted or transferred"
+    BROKEN_CONFIG = "the config is broken, and there is no earlier good one"
+    OFF = "the mode is off"
+    EXCLUDED = "the config excludes it"
+    IGNORED = "a maintainer said to ignore it"
+    NOT_A_BUILD_FAILURE = "it is not a build failure"
+    NOT_WINDOWS = "the build was not on Windows"
+    UNSURE = "the diagnosis is below the threshold"
+    CLOSED = "it is closed"
+    LOCKED = "it is locked"
+    TOO_OLD = "it is over 30 days old"
+    FILED_BY_MAINTAINER = "a maintainer filed it"
+    ANSWERED = "a maintainer has answered"
+    LABELS_ONLY = "only labels are wanted"
+    HELD = "the draft is held for a maintainer"
+    DISMISSED = "a maintainer dismissed it"
+    COMMENT_DELETED = "the comment was deleted"
+    COMMENT_EDITED = "a maintainer edited the comment"
+    CORRECTION_STANDS = "a maintainer's correction stands"
+    LOG_UNREADABLE = "the attached log cannot be read any more"
+    UP_TO_DATE = "the comment is up to date"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    issue: Issue
+    diagnosed: Diagnosis
+    """What the bot makes of the issue by itself."""
+    diagnosis: Diagnosis
+    """The same, after any correction."""
+    occasion: Occasion
+    now: datetime
+    config: Config
+    history: History
+    commands: tuple[Command, ...]
+    """Those that have not run yet."""
+    rulings: Rulings
+    maintainers: Container[str]
+    """Asked only when the answer matters, so it may be costly."""
+    related: tuple[Related, ...] = ()
+    answer: Answer | None = None
+
+    def asks(self, *names: str) -> bool:
+        """Whether one of these commands is waiting to run."""
+        return any(command.name in names for command in self.commands)
+
+    @property
+    def is_requested(self) -> bool:
+        return self.asks("class", "canonical", "reply", "retriage")
+
+
+def open_case(
+    issue: Issue,
+    diagnosed: Diagnosis,
+    *,
+    config: Config,
+    history: History,
+    maintainers: Container[str],
+    now: datetime,
+    commands: Sequence[Command] = (),
+    occasion: Occasion = Occasion.REPORT,
+) -> Case:
+    """Return the case with maintainers' rulings applied, and no related threads yet."""
+    rulings = rulings_on(issue, diagnosed, history, commands, config.labels)
+    corrected = rulings.failure_class
+    return Case(
+        issue=issue,
+        diagnosed=diagnosed,
+        diagnosis=reclassify(diagnosed, corrected) if corrected else diagnosed,
+        occasion=occasion,
+        now=now,
+        config=config,
+        history=history,
+        commands=tuple(commands),
+        rulings=rulings,
+        maintainers=maintainers,
+    )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    actions: tuple[Action, ...] = ()
+    skipped: Skip | None = None
+    """Why no comment is written. Labels may be, all the same."""
+    draft: str | None = None
+    """The comment's text, written or not."""

@@ -1,0 +1,110 @@
+"""`/wintriage` commands in comments."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from difflib import get_close_matches
+from typing import Literal
+
+from markdown_it import MarkdownIt
+
+from wintriage.records import Comment, FailureClass, Issue
+from wintriage.replies import read_marker
+
+PREFIX = "/wintriage"
+_TYPED = ("class", "canonical", "reply", "retriage", "ignore")
+_MAX_PER_COMMENT = 5
+
+CommandName = Literal["class", "canonical", "reply", "retriage", "ignore", "dismiss", "refused"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Command:
+    """A maintainer's order. `dismiss` comes only from the inbox."""
+
+    name: CommandName
+    argument: str = ""
+    """A class, a thread's number, or why the command was refused."""
+    author: str
+    created_at: datetime
+    comment_id: int | None = None
+    """None when it was not given in a comment."""
+
+    def refused(self, reason: str) -> "Command":
+        return replace(self, name="refused", argument=reason)
+
+
+def read_commands(
+    issue: Issue, maintainers: Container[str], already_run: Container[int | None] = ()
+) -> tuple[Command, ...]:
+    """Return the thread's commands in order. An outsider's or a mistyped one is `refused`."""
+    commands: list[Command] = []
+    for comment in issue.comments:
+        if comment.id in already_run or not (found := _parse_comment(comment, issue)):
+            continue
+        if comment.author in maintainers:
+            commands += found
+        else:
+            commands.append(found[0].refused("it needs triage permission or more"))
+    return tuple(commands)
+
+
+def is_only_commands(comment: Comment) -> bool:
+    lines = [line.strip() for line in comment.body.splitlines()]
+    return all(line.lower().startswith(PREFIX) for line in lines if line)
+
+
+def _parse_comment(comment: Comment, issue: Issue) -> list[Command]:
+    # Anyone with write access can edit a comment, so an edited one may not be its author's.
+    edited = comment.updated_at not in (None, comment.created_at)
+    if edited or comment.author_is_bot or comment.created_at is None:
+        return []
+    if PREFIX not in comment.body.lower() or read_marker(comment.body):
+        return []
+    blank = Command(
+        name="refused", author=comment.author, created_at=comment.created_at, comment_id=comment.id
+    )
+    lines = [line.lower().split() for line in _unquoted_lines(comment.body)]
+    typed = [words[1:] for words in lines if words[:1] == [PREFIX]]
+    return [_parse_words(words, blank, issue) for words in typed[:_MAX_PER_COMMENT]]
+
+
+def _unquoted_lines(markdown: str) -> Iterator[str]:
+    """Yield the lines of top-level paragraphs: no quotes, lists, code or HTML."""
+    for token in MarkdownIt().disable("inline").parse(markdown):
+        if token.type == "inline" and token.level == 1:
+            # Code spans and HTML comments can run over several lines.
+            visible = re.sub(r"`+[^`]*(?:`+|$)|<!--.*?(?:-->|$)", "…", token.content, flags=re.S)
+            yield from visible.split("\n")
+
+
+def _parse_words(words: list[str], blank: Command, issue: Issue) -> Command:
+    match words:
+        case ["class", name] if name in set(FailureClass):
+            return replace(blank, name="class", argument=name)
+        case ["class", name]:
+            return blank.refused(_unknown("class", name, list(map(str, FailureClass))))
+        case ["canonical", reference] if number := _thread_number(reference, issue):
+            return replace(blank, name="canonical", argument=str(number))
+        case ["canonical", *_]:
+            return blank.refused("`canonical` takes another issue of this repository, as #N")
+        case ["class", *_]:
+            return blank.refused("`class` takes one class")
+        case ["reply" | "retriage" | "ignore" as name]:
+            return replace(blank, name=name)
+        case [name, *_] if name in _TYPED:
+            return blank.refused(f"`{name}` takes nothing after it")
+        case _:
+            return blank.refused(_unknown("command", "".join(words[:1]), list(_TYPED)))
+
+
+def _thread_number(reference: str, issue: Issue) -> int | None:
+    own_address = re.escape(issue.url.rpartition("/")[0].lower())
+    match = re.fullmatch(rf"(?:#|{own_address}/)?([0-9]{{1,9}})\.?", reference)
+    return int(match[1]) if match and int(match[1]) != issue.number else None
+
+
+def _unknown(what: str, word: str, choices: list[str]) -> str:
+    nearest = get_close_matches(word[:60], choices, n=1, cutoff=0)[0]
+    return f"unknown {what} {word[:60]!r}; the nearest is {nearest!r}"

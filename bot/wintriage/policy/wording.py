@@ -1,0 +1,95 @@
+"""Chooses what the comment says in a case, and the marker that records what it was about."""
+
+import re
+from dataclasses import dataclass, replace
+
+from wintriage.policy.case import Case
+from wintriage.records import Failure, FailureClass
+from wintriage.replies import (
+    Marker,
+    draft_comment,
+    draft_log_received,
+    draft_reply,
+    draft_retraction,
+    redact,
+    stamp,
+)
+from wintriage.replies.marker import digest
+
+_PLACES = re.compile(r"\b\d+\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    text: str
+    marker: Marker
+
+    @property
+    def body(self) -> str:
+        return stamp(self.text, self.marker)
+
+
+def word_comment(case: Case) -> Wording:
+    failure = case.diagnosis.main
+    marker = marker_for(case)
+    if marker.is_reply:
+        return _vouched(word_reply(case, by_bot=True), marker)
+    if failure.failure_class is FailureClass.NOT_A_BUILD_FAILURE:
+        return _vouched(draft_retraction(), marker)
+    text = draft_comment(
+        failure,
+        case.related,
+        repo=case.issue.repo,
+        own_text=case.config.own_text(failure),
+        error_changed=marker.error_changed,
+    )
+    return _vouched(text, marker)
+
+
+def word_reply(case: Case, *, by_bot: bool) -> str:
+    """Return the reply. It holds no diagnosis unless the bot or a maintainer is sure of one."""
+    failure = case.diagnosis.main
+    return draft_reply(
+        failure if has_verdict(case) else None,
+        case.related,
+        case.answer,
+        repo=case.issue.repo,
+        own_text=case.config.own_text(failure),
+        by_bot=by_bot,
+    )
+
+
+def word_log_received() -> Wording:
+    return _vouched(draft_log_received(), Marker())
+
+
+def has_verdict(case: Case) -> bool:
+    failure_class = case.diagnosis.main.failure_class
+    return case.diagnosis.confident and failure_class is not FailureClass.NOT_A_BUILD_FAILURE
+
+
+def marker_for(case: Case) -> Marker:
+    previous = case.history.marker or Marker()
+    evidence = case.diagnosed.main.evidence
+    error = _error_digest(case.diagnosed.main)
+    same_error = error == previous.error
+    wants_reply = case.asks("reply") or (previous.is_reply and same_error)
+    return Marker(
+        failure_class=case.diagnosis.main.failure_class.value,
+        error=error,
+        error_changed=previous.error_changed if same_error else bool(error and previous.error),
+        from_attachment=bool(evidence and evidence.attachment),
+        is_reply=wants_reply and bool(has_verdict(case) or case.rulings.canonical),
+    )
+
+
+def _error_digest(failure: Failure) -> str:
+    """Equal for two attempts that differ only in folders and line numbers."""
+    if failure.evidence is None or failure.failure_class is FailureClass.NO_CAUSE_SHOWN:
+        return ""
+    words = redact(failure.evidence.text).lower().replace("/", "\\").split()
+    return digest(_PLACES.sub("", " ".join(word.rpartition("\\")[2] for word in words)))
+
+
+def _vouched(text: str, marker: Marker) -> Wording:
+    return Wording(text, replace(marker, text=digest(text)))

@@ -1,0 +1,114 @@
+"""Every write to an issue: its intent before it is sent, and its outcome after."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import ColumnElement, Engine, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from wintriage.errors import WintriageError
+from wintriage.policy.actions import Action, ActionKind, Write
+from wintriage.store.tables import journal
+
+# Well past the time-out of a request, so whoever began an older write is dead.
+IN_FLIGHT = timedelta(seconds=45)
+
+
+class IssueBusy(WintriageError):
+    """Someone else is writing to the issue, or just has. Read it again a little later."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+
+    def __str__(self) -> str:
+        return f"another run is writing to #{self.args[0]}: try again in a moment."
+
+
+class Journal:
+    def __init__(self, engine: Engine, repository_id: int) -> None:
+        self._engine = engine
+        self._repository_id = repository_id
+
+    def of_issue(self, number: int) -> list[Write]:
+        return self._select(journal.c.number == number)
+
+    def of_run(self, run_id: str) -> list[Write]:
+        return self._select(journal.c.run_id == run_id)
+
+    def begin(
+        self, number: int, run_id: str, actions: Sequence[Action], position: int
+    ) -> list[Write]:
+        """Record the intent. `position` is how many writes the caller knew of before it read.
+
+        If there are more by now, its plan is stale, and this raises `IssueBusy`.
+        """
+        now = datetime.now(UTC)
+        writes = [
+            Write(
+                number=number,
+                position=position + offset,
+                run_id=run_id,
+                action=action,
+                state="intended",
+                created_at=now,
+            )
+            for offset, action in enumerate(actions)
+        ]
+        try:
+            with self._engine.begin() as connection:
+                connection.execute(insert(journal), [self._row(write) for write in writes])
+        except IntegrityError as error:
+            raise IssueBusy(number) from error
+        return writes
+
+    def finish(self, writes: Sequence[Write]) -> None:
+        """Record outcomes. `done` is final: another run may take a slow write for a lost one."""
+        with self._engine.begin() as connection:
+            for write in writes:
+                statement = (
+                    update(journal)
+                    .where(journal.c.state != "done")
+                    .filter_by(
+                        repository_id=self._repository_id,
+                        number=write.number,
+                        position=write.position,
+                    )
+                )
+                connection.execute(
+                    statement.values(state=write.state, comment_id=write.action.comment_id)
+                )
+
+    def _select(self, condition: ColumnElement[bool]) -> list[Write]:
+        query = select(journal).where(journal.c.repository_id == self._repository_id, condition)
+        with self._engine.connect() as connection:
+            return [
+                Write(
+                    number=row.number,
+                    position=row.position,
+                    run_id=row.run_id,
+                    action=Action(
+                        ActionKind(row.kind), row.text, row.comment_id, row.previous_text
+                    ),
+                    state=row.state,
+                    created_at=row.created_at,
+                )
+                for row in connection.execute(query.order_by(journal.c.number, journal.c.position))
+            ]
+
+    def _row(self, write: Write) -> dict[str, object]:
+        return {
+            "repository_id": self._repository_id,
+            "number": write.number,
+            "position": write.position,
+            "run_id": write.run_id,
+            "kind": write.action.kind.value,
+            "text": write.action.text,
+            "previous_text": write.action.previous_text,
+            "comment_id": write.action.comment_id,
+            "state": write.state,
+            "created_at": write.created_at,
+        }
+
+
+def is_in_flight(write: Write) -> bool:
+    return write.state == "intended" and datetime.now(UTC) - write.created_at < IN_FLIGHT

@@ -1,0 +1,54 @@
+"""Reports that wait for a maintainer: held drafts, and those that the bot was unsure of."""
+
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import Engine, delete, select
+
+from wintriage.store.database import upsert
+from wintriage.store.tables import reviews
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    number: int
+    state: Literal["held", "unsure"]
+    title: str
+    author: str
+    url: str
+    failure_class: str
+    confidence: float
+    draft: str
+    details: dict[str, Any]
+    """The `--json` line, redacted, with `context` in its evidence and `title` in its threads."""
+    fingerprint: str
+    """Of the issue as it was read. Sending the draft checks it."""
+    updated_at: datetime
+
+
+_SELECT = select(*(reviews.c[field.name] for field in fields(Review)))
+
+
+def keep_review(engine: Engine, repository_id: int, review: Review) -> None:
+    with engine.begin() as connection:
+        upsert(connection, reviews, {"repository_id": repository_id, **asdict(review)})
+
+
+def drop_review(engine: Engine, repository_id: int, number: int) -> None:
+    with engine.begin() as connection:
+        connection.execute(delete(reviews).filter_by(repository_id=repository_id, number=number))
+
+
+def find_review(engine: Engine, repository_id: int, number: int) -> Review | None:
+    query = _SELECT.filter_by(repository_id=repository_id, number=number)
+    with engine.connect() as connection:
+        row = connection.execute(query).mappings().first()
+    return Review(**row) if row else None
+
+
+def list_reviews(engine: Engine, repository_id: int) -> list[Review]:
+    """Return them newest issue first."""
+    query = _SELECT.filter_by(repository_id=repository_id).order_by(reviews.c.number.desc())
+    with engine.connect() as connection:
+        return [Review(**row) for row in connection.execute(query).mappings()]

@@ -1,0 +1,236 @@
+"""Triage of one repository's issues."""
+
+import logging
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from uuid import uuid4
+
+from sqlalchemy import Engine
+
+from wintriage.classifier import Model
+from wintriage.errors import InputError, WintriageError
+from wintriage.github import errors
+from wintriage.github.repository import Repository
+from wintriage.linking import Linker
+from wintriage.policy.actions import Action, ActionKind
+from wintriage.policy.case import Case, Occasion, Plan, Skip
+from wintriage.policy.commands import Command, CommandName
+from wintriage.policy.history import has_said
+from wintriage.policy.planner import plan, plan_sending, reason_not_to_read, why_no_verdict
+from wintriage.policy.wording import has_verdict, word_reply
+from wintriage.records import FailureClass
+from wintriage.store import remember_repository
+from wintriage.store.journal import Journal
+from wintriage.store.repositories import forget_issue
+from wintriage.store.reviews import drop_review, find_review
+from wintriage.triage.bookkeeping import Books, Outcome, fingerprint
+from wintriage.triage.configs import ConfigInForce, config_in_force
+from wintriage.triage.reading import Reader, Snapshot
+from wintriage.triage.writing import Writer
+
+MAX_DRAFT = 65_000  # GitHub takes 65,536 characters, and the marker needs some.
+
+_NOTHING_TO_SAY = (Skip.UNSURE, Skip.NOT_WINDOWS, Skip.NOT_A_BUILD_FAILURE)
+_log = logging.getLogger(__name__)
+
+
+class DraftGone(WintriageError):
+    """The draft was already sent or dismissed, or is no longer needed."""
+
+
+class IssueChanged(WintriageError):
+    """The issue has changed since the draft was shown. Its review is now up to date."""
+
+
+class Triage:
+    """Make one for each job: it reads the config, the labels and each permission only once.
+
+    Any method may be cut short and called again. GitHub's errors and `IssueBusy` pass through.
+    """
+
+    def __init__(
+        self, engine: Engine, linker: Linker, repository: Repository, model: Model | None = None
+    ) -> None:
+        self._engine = engine
+        self._linker = linker
+        self._repository = repository
+        self._reader = Reader(engine, linker, repository, model)
+        self._writer = Writer(repository, Journal(engine, repository.id))
+        self._books = Books(engine, repository.id)
+
+    def run(
+        self,
+        number: int,
+        *,
+        run_id: str,
+        occasion: Occasion = Occasion.REPORT,
+        new_comments: Container[int | None] | None = None,
+    ) -> Outcome:
+        """Read the issue as it is now, and make the writes that are still missing.
+
+        Keep `run_id` the same across retries. With a database that forgets, name in
+        `new_comments` the comments whose commands have yet to run.
+        """
+        return self._run(number, run_id, occasion, () if occasion.is_backlog else new_comments)
+
+    def correct(self, number: int, failure_class: FailureClass, *, by: str) -> Outcome:
+        """Do as `/wintriage class` does. Here and below, the caller checks the permission."""
+        return self._order(number, "class", by, failure_class.value)
+
+    def dismiss(self, number: int, *, by: str) -> Outcome:
+        """Drop the draft, and leave the issue alone until a maintainer gives a command."""
+        return self._order(number, "dismiss", by)
+
+    def send_draft(self, number: int, text: str, *, by: str, seen: str) -> Outcome:
+        """Send a review's draft, edited or not, once. `seen` is the review's fingerprint."""
+        if not text.strip() or len(text) > MAX_DRAFT:
+            raise InputError(f"a comment must have between 1 and {MAX_DRAFT:,} characters.")
+        run_id = _new_run_id()
+        snapshot, case = self._read_for_maintainer(number, run_id)
+        review = find_review(self._engine, self._repository.id, number)
+        if review is None or fingerprint(case.issue) != seen:
+            self.run(number, run_id=run_id, occasion=Occasion.LABEL)
+            if find_review(self._engine, self._repository.id, number):
+                raise IssueChanged(f"#{number} has changed since this draft was written.")
+            raise DraftGone(f"the draft for #{number} was already sent, or is no longer needed.")
+        outcome = self._apply(snapshot, run_id, case, plan_sending(case, text, review.draft))
+        drop_review(self._engine, self._repository.id, number)
+        self._books.log("command", f"{by} sent the draft", number, run_id)
+        self._books.log_outcome(number, run_id, outcome)
+        return outcome
+
+    def reply(self, number: int, *, post: bool) -> Outcome:
+        """Draft a maintainer's reply, and perhaps post it.
+
+        A personal token posts it as that person. Otherwise it becomes the bot's one comment.
+        """
+        run_id = _new_run_id()
+        snapshot, case = self._read_for_maintainer(number, run_id)
+        if not (has_verdict(case) or case.rulings.canonical):
+            raise InputError(
+                f"there is no reply for #{number}, as {why_no_verdict(case)}. Comment"
+                " `/wintriage class CLASS` or `/wintriage canonical #N` on it first."
+            )
+        login = self._repository.login()
+        if post and login.endswith("[bot]"):
+            return self._order(number, "reply", login)
+        case = self._reader.with_threads(case, for_reply=True)
+        text = word_reply(case, by_bot=False)
+        if not post:
+            return Outcome(draft=text, case=case)
+        if has_said(login, text, case.issue):
+            return Outcome(skipped=Skip.UP_TO_DATE, draft=text, case=case)
+        posting = Plan(actions=(Action(ActionKind.POST_AS_PERSON, text),), draft=text)
+        outcome = self._apply(snapshot, run_id, case, posting)
+        self._books.log_outcome(number, run_id, outcome)
+        return outcome
+
+    def _order(self, number: int, name: CommandName, by: str, argument: str = "") -> Outcome:
+        now = datetime.now(UTC).replace(microsecond=0)  # As coarse as GitHub's, to sort with them.
+        command = Command(name=name, argument=argument, author=by, created_at=now)
+        return self._run(number, _new_run_id(), Occasion.LABEL, (), [command])
+
+    def _run(
+        self,
+        number: int,
+        run_id: str,
+        occasion: Occasion,
+        new_comments: Container[int | None] | None,
+        given: Sequence[Command] = (),
+    ) -> Outcome:
+        try:
+            snapshot = self._read(number, run_id)
+        except errors.Gone:
+            return Outcome(skipped=Skip.GONE)
+        config = self._config.config
+        if config is None:
+            outcome = Outcome(skipped=Skip.BROKEN_CONFIG)
+        elif reason := reason_not_to_read(snapshot.issue, config):
+            drop_review(self._engine, self._repository.id, number)
+            outcome = Outcome(skipped=reason)
+        else:
+            case = self._reader.case(snapshot, config, occasion, new_comments, given)
+            outcome = self._decide(snapshot, run_id, case)
+        self._books.log_outcome(number, run_id, outcome)
+        return outcome
+
+    def _decide(self, snapshot: Snapshot, run_id: str, case: Case) -> Outcome:
+        planned = plan(case)
+        if planned.draft and case.occasion is not Occasion.BACKLOG:
+            case = self._reader.with_threads(case)
+            planned = plan(case)
+        outcome = self._apply(snapshot, run_id, case, planned)
+        self._books.update_correction(snapshot.number, case)
+        self._books.update_review(snapshot.number, case, planned)
+        # Last, so that a run that dies on the way leaves its commands to the next.
+        self._books.record_commands(snapshot.number, run_id, case.commands)
+        self._acknowledge(case, planned)
+        return outcome
+
+    def _apply(self, snapshot: Snapshot, run_id: str, case: Case, planned: Plan) -> Outcome:
+        try:
+            self._writer.create_labels(planned.actions, case.config.labels)
+            self._writer.apply(snapshot.number, run_id, planned.actions, len(snapshot.writes))
+        except errors.Forbidden:
+            if not case.issue.locked:
+                raise
+            return self._cut_short(snapshot, case, Skip.LOCKED)
+        except errors.Gone:
+            return self._cut_short(snapshot, case, Skip.GONE)
+        return Outcome(
+            actions=planned.actions, skipped=planned.skipped, draft=planned.draft, case=case
+        )
+
+    def _cut_short(self, snapshot: Snapshot, case: Case, reason: Skip) -> Outcome:
+        journal = Journal(self._engine, self._repository.id)
+        since = journal.of_issue(snapshot.number)[len(snapshot.writes) :]
+        done = tuple(write.action for write in since if write.state == "done")
+        return Outcome(actions=done, skipped=reason, case=case)
+
+    def _acknowledge(self, case: Case, planned: Plan) -> None:
+        """Answer maintainers' commands with a reaction, which notifies nobody."""
+        understood: dict[int, bool] = {}
+        for command in case.commands:
+            if command.comment_id and command.author in case.maintainers:
+                in_vain = (
+                    command.name in ("reply", "retriage") and planned.skipped in _NOTHING_TO_SAY
+                )
+                worked = command.name != "refused" and not in_vain
+                understood[command.comment_id] = worked and understood.get(command.comment_id, True)
+        for comment_id, worked in understood.items():
+            with suppress(errors.GitHubError):
+                self._repository.react(comment_id, "+1" if worked else "confused")
+
+    def _read(self, number: int, run_id: str) -> Snapshot:
+        """Read the issue, and keep the thread index in step with it."""
+        try:
+            snapshot = self._reader.snapshot(number, run_id)
+        except errors.Gone:
+            self._linker.forget(self._repository.id, number)
+            forget_issue(self._engine, self._repository.id, number)
+            raise
+        # Only now, or a late job would bring back a repository that was uninstalled.
+        remember_repository(self._engine, self._repository.id, self._repository.full_name)
+        self._linker.record(self._repository.id, snapshot.issue)
+        if problem := self._config.problem:
+            _log.warning("%s: %s", self._repository.full_name, problem)
+            self._books.log("config-error", problem, None, run_id)
+        return snapshot
+
+    def _read_for_maintainer(self, number: int, run_id: str) -> tuple[Snapshot, Case]:
+        snapshot = self._read(number, run_id)
+        if self._config.config is None:
+            raise InputError(self._config.problem)
+        if snapshot.issue.is_pull_request:
+            raise InputError(f"#{number} is a pull request.")
+        return snapshot, self._reader.case(snapshot, self._config.config, new_comments=())
+
+    @cached_property
+    def _config(self) -> ConfigInForce:
+        return config_in_force(self._engine, self._repository)
+
+
+def _new_run_id() -> str:
+    return f"request-{uuid4().hex}"
