@@ -67,7 +67,7 @@ _KINDS: dict[str, type[Entry]] = {"cause": Cause, "wrapper": Wrapper, "noise": N
 def parse_entry(kind: str, table: Mapping[str, Any]) -> Entry:
     """Build an entry from a TOML or YAML table. `kind` is cause, wrapper or noise."""
     try:
-        fields = {
+        fields: dict[str, Any] = {
             key: tuple(value) if isinstance(value, list) else value for key, value in table.items()
         }
         if "class" in fields:

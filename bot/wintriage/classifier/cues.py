@@ -28,12 +28,12 @@ PLATFORM_CUES = {
     "unix-file": r"\w\.(?:so|dylib)\b|/bin/ld\b|/bin/(?:ba)?sh\b|\bsudo |\bapt(?:-get)? ",
     "unix-target": r"linux-gnu|unknown-linux|apple-darwin|linux[-_/](?:x86|amd64|aarch)|manylinux"
     r"|x64-linux|(?:64|86)-osx|goos=\"?(?:linux|darwin)",
-    "stated-elsewhere": r"(?:\bos|system|platform)\b[^\n]{0,24}" + _ELSEWHERE + r"|\bon " + _ELSEWHERE,
-    "works-on-windows": _WORKS + r"[^.\n]{0,30}\b(?:on|in|with|under) (?:" + _WINDOWS + "|msvc)"
-    r"|(?:" + _WINDOWS + r"|msvc)[^.,\n]{0,20}" + _WORKS + r"|\bnot (?:on )?windows",
-    "works-elsewhere": _WORKS + r"[^.\n]{0,30}" + _ELSEWHERE + "|" + _ELSEWHERE + r"[^.,\n]{0,20}" + _WORKS,
+    "stated-elsewhere": rf"(?:\b(?:os|system|platform)\b[^\n]{{0,24}}|\bon ){_ELSEWHERE}",
+    "works-on-windows": rf"{_WORKS}[^.\n]{{0,30}}\b(?:on|in|with|under) (?:{_WINDOWS}|msvc)"
+    rf"|(?:{_WINDOWS}|msvc)[^.,\n]{{0,20}}{_WORKS}|\bnot (?:on )?windows",
+    "works-elsewhere": rf"{_WORKS}[^.\n]{{0,30}}{_ELSEWHERE}|{_ELSEWHERE}[^.,\n]{{0,20}}{_WORKS}",
     "cross": r"cross[- ]?(?:compil|build)",
-}  # fmt: skip
+}
 
 _BUILD = r"(?:build|built|compil|link|install|configur|bootstrap|\bc?make\b|generat)"
 _FAIL = (
@@ -50,6 +50,16 @@ TOPIC_CUES = {
     "build-command": r"\b(?:pip3?|npm|gem|conda|vcpkg|conan|cargo|yarn|pnpm|go) (?:install|i|add|"
     r"build|get|ci)\b|\buv (?:sync|add|pip|build)|setup\.py|\bcmake |\bninja\b|\bmsbuild|node-gyp"
     r"|flutter (?:build|run)|bazel build|meson setup|\./configure",
+    "compile-fails": r"(?:compil\w*|link\w*|build) (?:time )?(?:error|fail|problem|issue|break)"
+    rf"|{_FAIL}\w* (?:to |be )?(?:compil|build|link|built)|(?:build|compilation) (?:is )?broken",
+    "build-output": r"^\W*(?:Compiling|Collecting|Building|Linking|Configuring|Installing) "
+    r"|^-- [A-Z]|^\[ ?\d+[/%]|running build|\bcl(?:\.exe)?\"? [/-]|\.vcxproj"
+    r"|\bg(?:cc|\+\+)(?:\.exe)?\"? .*-[co] |site-packages.(?:pip|setuptools)|pip-(?:install|build)"
+    r"|^Resolved \d+ packages|\bgyp (?:ERR|info)",
+    "test-output": r"--- FAIL|^FAIL\b|\bPASS\b|^ok +\S|_test\.go|test result:|running \d+ test"
+    r"|\btests? (?:failed|passed)|\bctest\b|\bpytest\b|make check|\bgo test|\bcargo test",
+    "run-command": r"\b(?:uv|cargo|go|npm|poetry|docker) (?:run|start)\b|\buvx |\bimport \w"
+    r"|python3?(?:\.exe)? (?:main|app|run|launch|server|demo|train)\w*\.py|\bgdb\b|debugger",
     "run-time": r"run-?time|at start|on start|\blaunch|when (?:i )?run|crash|\bhangs?\b|freez"
     r"|segfault|dll load failed|memory leak|deadlock|wrong (?:result|output|value)|incorrect",
     "built-fine": r"(?:builds?|built|compil\w+|install\w*) (?:\w+ )?(?:fine|ok|success|without)"

@@ -25,6 +25,7 @@ class Example:
     """The file or folder that it came from, without its extension."""
     project: str
     """Examples of one project are always held out together."""
+    repo: str | None
     origin: str
     title: str
     body: str | bytes
@@ -139,12 +140,14 @@ def _example(row: Mapping[str, Any], source: str, default_id: str) -> Example:
         raise ValueError(f"the platform must be one of {', '.join(PLATFORMS)}")
     origin = row.get("origin", "corpus")
     name = str(row.get("id", default_id))
-    by_ecosystem = origin in _SYNTHETIC and f"{origin}/{row.get('ecosystem')}"
+    # The lab's logs of one toolchain come from the same few templates.
+    by_ecosystem = origin == "lab" and f"lab/{row.get('ecosystem')}"
     lines = expected.get("lines")
     return Example(
         id=name,
         source=source,
         project=by_ecosystem or (row.get("repo") or name).split("/")[0],
+        repo=row.get("repo"),
         origin=origin,
         title=row.get("title") or "",
         body=row["body"] or "",

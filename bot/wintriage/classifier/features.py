@@ -8,10 +8,20 @@ from dataclasses import dataclass
 from wintriage.classifier.cues import PLATFORM_CUES, TOPIC_CUES, cues
 from wintriage.classifier.reports import Candidate, Report, message
 from wintriage.classifier.words import phrases, words
+from wintriage.records import FailureClass
 
 Features = dict[str, float]
 
 _CAUSE_KINDS = ("specific", "generic")
+_ANY_PROGRAM = (
+    FailureClass.DOWNLOAD_FAILURE,
+    FailureClass.ACCESS_DENIED,
+    FailureClass.PATH_PROBLEM,
+    FailureClass.TEXT_ENCODING,
+    FailureClass.TOOL_CRASH_OR_LIMIT,
+    FailureClass.BUILD_TOOL_MISSING,
+    FailureClass.BUILD_SCRIPT_ERROR,
+)
 _NEARBY_LINES = 6
 _MOST_PROSE_CHARS = 2400
 
@@ -22,7 +32,8 @@ def bag(name: str, terms: Sequence[str], weight: float = 1.0) -> Features:
     return {f"{name}:{term}": value for term in terms}
 
 
-def flags(*names: str | bool | None) -> Features:
+def flags(*names: object) -> Features:
+    """Return a feature for each name, and none for a condition that failed before its name."""
     return {name: 1.0 for name in names if isinstance(name, str) and name}
 
 
@@ -30,7 +41,7 @@ def ranking_features(report: Report) -> list[Features]:
     """Describe each candidate: what it says, and where it stands among the others."""
     candidates = report.candidates
     in_body = [candidate for candidate in candidates if candidate.line.number]
-    totals = Counter(candidate.kind for candidate in in_body)
+    totals: Counter[str] = Counter(candidate.kind for candidate in in_body)
     best_kind = next((k for k in (*_CAUSE_KINDS, "tentative", "fatal") if totals[k]), "none")
     title = {word for word in words(report.title) if len(word) > 3}
     seen: Counter[str] = Counter()
@@ -54,8 +65,9 @@ def ranking_features(report: Report) -> list[Features]:
             seen[kind] + 1 == totals[kind] and f"kind:{kind}/last",
             candidate.follows_header and f"announced/{kind}",
             candidate.follows_header and "announced",
-            (candidate.cause and f"class:{candidate.cause.failure_class}") or None,
-            (after and after.position - candidate.position < 3 and f"next:{after.kind}") or None,
+            _ends_block(report, candidate.position) and f"ends-block/{kind}",
+            candidate.cause and f"class:{candidate.cause.failure_class}",
+            after and after.position - candidate.position < 3 and f"next:{after.kind}",
         )
         if line.number:
             seen[kind] += 1
@@ -71,15 +83,14 @@ def class_features(report: Report, candidate: Candidate, *, with_rules: bool = T
     for offset, weight in ((-1, 0.5), (1, 0.9), (2, 0.5)):
         row |= bag("near", phrases(_words_at(report, candidate.position + offset)), weight)
     if not with_rules:
-        return row | flags("rule:none")
+        return row
     for other in report.candidates:
         if other is not candidate and other.cause and other.kind == "specific":
             near = abs(other.position - candidate.position) <= _NEARBY_LINES
             row[f"{'nearby' if near else 'elsewhere'}:{other.cause.failure_class}"] = 0.7
     if candidate.cause is None:
-        return row | flags("rule:none")
-    failure_class = candidate.cause.failure_class
-    return row | flags(f"rule:{failure_class}", f"rule:{failure_class}/{candidate.kind}")
+        return row | flags("rule:none", f"rule:none/{candidate.kind}")
+    return row | flags(f"rule:{candidate.cause.failure_class}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +100,8 @@ class Overview:
     topic: Features
     platform: Features
     findings: Features
+    setting: str
+    """What was going on when it failed, in a word: the same error means more during a build."""
 
 
 def overview(report: Report) -> Overview:
@@ -107,7 +120,20 @@ def overview(report: Report) -> Overview:
         | bag("log", _distinct(w for c in report.candidates if c.line.is_log for w in c.words), 1.5)
         | _cue_features(found, TOPIC_CUES)
     )
-    return Overview(topic, shape | _cue_features(found, PLATFORM_CUES), findings)
+    platform = shape | _cue_features(found, PLATFORM_CUES)
+    return Overview(topic, platform, findings, _setting(report, found))
+
+
+def _setting(report: Report, found: dict[str, list[str]]) -> str:
+    kinds = {candidate.kind for candidate in report.candidates}
+    said = {*found["title"], *found["prose"]}
+    if "runtime" in kinds or "tests" in found["title"]:
+        return "running"
+    if "wrapper" in kinds or "compile-fails" in found["title"]:
+        return "building"
+    if "build-output" in found["log"] or said & {"compile-fails", "build-fails", "fails-to-build"}:
+        return "probably-building"
+    return "unknown"
 
 
 def deciding_features(best: Candidate | None, scores: Sequence[float]) -> Features:
@@ -119,6 +145,21 @@ def deciding_features(best: Candidate | None, scores: Sequence[float]) -> Featur
         bag("best", phrases(best.words), 1.5)
         | flags(f"best:{best.kind}", f"best:{place}", f"best:{best.kind}/{place}")
         | {"best-score": max(-6.0, min(6.0, max(scores))) / 2}
+    )
+
+
+def setting_features(best: Candidate | None, whole: Overview) -> Features:
+    """Running programs also meet locked files and dead servers, but no compile errors."""
+    cause = best.cause if best and best.kind != "runtime" else None
+    error = "none" if cause is None else "any" if cause.failure_class in _ANY_PROGRAM else "build"
+    return flags(f"setting:{whole.setting}", f"error:{error}", f"error:{error}/{whole.setting}")
+
+
+def circumstance_features(report: Report, whole: Overview) -> Features:
+    firm = [c.cause for c in report.candidates if c.cause and c.kind in _CAUSE_KINDS]
+    classes = len({cause.failure_class for cause in firm})
+    return flags(
+        f"setting:{whole.setting}", f"classes:{min(classes, 3)}", not report.title and "untitled"
     )
 
 
@@ -138,6 +179,11 @@ def _cue_features(found: dict[str, list[str]], wanted: dict[str, str]) -> Featur
         if name in wanted
         for feature in (f"cue:{name}", f"cue:{name}/{place}")
     }
+
+
+def _ends_block(report: Report, position: int) -> bool:
+    after = report.lines[position + 1 : position + 2]
+    return report.lines[position].is_log and not any(line.is_log for line in after)
 
 
 def _words_at(report: Report, position: int) -> list[str]:

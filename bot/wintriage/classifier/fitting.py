@@ -66,7 +66,8 @@ def fit(samples: Sequence[Sample], outputs: int, freedom: float, min_projects: i
         weights[:], bias[:] = estimator.coef_.T, estimator.intercept_
     elif len(estimator.classes_) == 2:  # scikit-learn then scores only the second.
         first, second = estimator.classes_
-        weights[:, second], bias[first], bias[second] = estimator.coef_[0], 0, *estimator.intercept_
+        weights[:, second] = estimator.coef_[0]
+        bias[[first, second]] = 0, estimator.intercept_[0]
     else:
         weights[:, estimator.classes_] = estimator.coef_.T
         bias[estimator.classes_] = estimator.intercept_

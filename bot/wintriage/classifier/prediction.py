@@ -8,12 +8,14 @@ import numpy as np
 from wintriage.classifier.features import (
     Features,
     Overview,
+    circumstance_features,
     class_features,
     deciding_features,
     flags,
     nearby_platform_features,
     overview,
     ranking_features,
+    setting_features,
 )
 from wintriage.classifier.linear import Floats, Linear, logit, softmax
 from wintriage.classifier.model import CLASSES, LINE_CLASSES, PLATFORMS, Model
@@ -21,6 +23,10 @@ from wintriage.classifier.reports import Candidate, Report
 from wintriage.records import FailureClass, Platform
 
 _LINES_THAT_VOTE = 4
+_CASCADING = (FailureClass.COMPILE_ERROR, FailureClass.LINK_ERROR)
+_FOLDED = -30.0
+# A rule's share of its line's vote. A new rule has no examples from which to learn that.
+_TRUST_IN_RULES = {"specific": 0.6, "generic": 0.3, "tentative": 0.25}
 # Below this, a doubtful report keeps the class that it would have, for a maintainer to review.
 _CLEARLY_NO_FAILURE = 0.85
 
@@ -53,6 +59,8 @@ class Questions:
     gate: Features
     platform: Features
     adaptation: Features
+    circumstances: Features
+    """What makes any answer more or less trustworthy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +73,7 @@ class Answer:
     failure_class: FailureClass
     """The likeliest class of failure, even if this is probably no build failure."""
     deciding: Candidate | None
+    circumstances: Features
 
     @property
     def is_build_failure(self) -> bool:
@@ -100,11 +109,29 @@ def predict(report: Report, model: Model, *, on_windows: bool = False) -> Predic
 
 
 def rank(report: Report, rows: Sequence[Features], ranker: Linear, line_class: Linear) -> Ranking:
-    scores = ranker.scores(rows)[:, 0]
+    scores = _fold_cascades(report.candidates, ranker.scores(rows)[:, 0])
     order = np.argsort(-scores, kind="stable")[:_LINES_THAT_VOTE]
     leaders = [report.candidates[index] for index in order]
     class_scores = line_class.scores([class_features(report, leader) for leader in leaders])
-    return Ranking(leaders, scores[order], softmax(class_scores))
+    chances = softmax(class_scores)
+    for row, leader in zip(chances, leaders, strict=True):
+        trust = _TRUST_IN_RULES.get(leader.kind)
+        if trust and leader.cause and leader.cause.failure_class in LINE_CLASSES:
+            row *= 1 - trust
+            row[LINE_CLASSES.index(leader.cause.failure_class)] += trust
+    return Ranking(leaders, scores[order], chances)
+
+
+def _fold_cascades(candidates: Sequence[Candidate], scores: Floats) -> Floats:
+    """Give the first error of each class in a log block the best score of those after it."""
+    first: dict[tuple[int, FailureClass], int] = {}
+    for index, candidate in enumerate(candidates):
+        if candidate.cause and candidate.line.is_log and candidate.kind in ("specific", "generic"):
+            leader = first.setdefault((candidate.line.block, candidate.cause.failure_class), index)
+            cascades = candidate.cause.failure_class in _CASCADING
+            if leader != index and (cascades or candidate.cause is candidates[leader].cause):
+                scores[leader], scores[index] = max(scores[leader], scores[index]), _FOLDED
+    return scores
 
 
 def questions(report: Report, whole: Overview, ranking: Ranking) -> Questions:
@@ -114,9 +141,10 @@ def questions(report: Report, whole: Overview, ranking: Ranking) -> Questions:
         deciding |= {f"vote:{name}": float(vote) for name, vote in votes if vote > 0.05}
     return Questions(
         cause_shown=deciding | whole.findings,
-        gate=deciding | whole.findings | whole.topic,
+        gate=deciding | whole.findings | whole.topic | setting_features(ranking.best, whole),
         platform=whole.platform | nearby_platform_features(report, ranking.best),
         adaptation=class_features(report, ranking.best) if ranking.best else whole.topic,
+        circumstances=circumstance_features(report, whole),
     )
 
 
@@ -134,7 +162,7 @@ def answer(ranking: Ranking, asked: Questions, model: Model, on_windows: bool = 
         # Quote the line that speaks most for the class, so that the two never disagree.
         support = softmax(ranking.scores) * ranking.class_chances[:, index]
         deciding = ranking.candidates[int(support.argmax())]
-    return Answer(chances, platform_chances, CLASSES[index], deciding)
+    return Answer(chances, platform_chances, CLASSES[index], deciding, asked.circumstances)
 
 
 def confidence_features(found: Answer) -> Features:
@@ -143,12 +171,20 @@ def confidence_features(found: Answer) -> Features:
     on_windows = found.platform_chances[0]
     cause = found.deciding.cause if found.deciding else None
     agrees = cause and cause.failure_class is found.failure_class
-    return {
-        "all": logit(class_chance * on_windows),
-        "failed": logit(failed) / 2,
-        "class": logit(class_chance / max(failed, 1e-9)) / 2,
-        "windows": logit(on_windows) / 2,
-    } | flags(f"rule:{found.deciding.kind if found.deciding and agrees else 'none'}")
+    return (
+        {
+            "all": logit(class_chance * on_windows),
+            "failed": logit(failed) / 2,
+            "class": logit(class_chance / max(failed, 1e-9)) / 2,
+            "windows": logit(on_windows) / 2,
+        }
+        | found.circumstances
+        | flags(
+            f"rule:{found.deciding.kind if found.deciding and agrees else 'none'}",
+            f"class:{found.failure_class}",
+            found.deciding and found.deciding.line.is_log and "in-log",
+        )
+    )
 
 
 def conclude(found: Answer, calibration: Linear) -> Prediction:

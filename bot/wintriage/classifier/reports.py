@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 from wintriage.causes import Catalogue, Cause, Finding
@@ -20,6 +21,8 @@ _HEADER = compile_pattern(
     r"(?m)CMake Error.*:$|panicked at .*:$|--- stderr$|^Caused by:$|What went wrong:$|error:$"
     r"|with the following (?:output|error):$|\[stderr\]$|lines of output\]$"
 )
+_CMAKE_WARNING = compile_pattern(r"(?m)^CMake (?:Deprecation )?Warning\b.*:$")
+_LONGEST_WARNING = 14
 _PRIORITY: dict[Kind, int] = {"specific": 0, "generic": 1, "tentative": 1, "fatal": 2, "noise": 4}
 _DIGITS = str.maketrans("", "", "0123456789")
 
@@ -58,11 +61,14 @@ def build_report(lines: Sequence[Line], catalogue: Catalogue) -> Report:
     fatal = matching_lines(_FATAL, texts)
     announced = {position + 1 for position in matching_lines(_HEADER, texts)} - {len(texts)}
     # Most alarms in prose are the reporter's own words, but people do quote messages there.
-    positions = findings.keys() | matching_lines(_ALARM, texts) | announced
+    positions = (
+        findings.keys() | matching_lines(_ALARM, texts) | announced | _last_words(lines, findings)
+    )
     distinct: dict[tuple[str, bool], int] = {}
     for position in sorted(positions):
         distinct.setdefault((texts[position].translate(_DIGITS), lines[position].is_log), position)
-    kinds = {p: _kind(findings.get(p), p in fatal) for p in distinct.values()}
+    survived = _survived(texts)
+    kinds = {p: _kind(findings.get(p), p in fatal, p in survived) for p in distinct.values()}
     return Report(
         lines,
         findings,
@@ -80,7 +86,34 @@ def build_report(lines: Sequence[Line], catalogue: Catalogue) -> Report:
     )
 
 
-def _kind(finding: Finding | None, has_fatal_word: bool) -> Kind:
+def _last_words(lines: Sequence[Line], findings: dict[int, Finding]) -> set[int]:
+    """A tool's last line often says why it stopped, even with no alarming word in it."""
+    return {
+        position
+        for position, (line, after) in enumerate(zip_longest(lines, lines[1:]))
+        if line.is_log
+        and (
+            after is None
+            or not after.is_log
+            or (position + 1 in findings and findings[position + 1].wrapper)
+        )
+    }
+
+
+def _survived(texts: Sequence[str]) -> set[int]:
+    """Return the lines inside CMake's warnings, which word their messages just as its errors do."""
+    inside = set()
+    for header in matching_lines(_CMAKE_WARNING, texts):
+        for position in range(header + 1, min(len(texts), header + _LONGEST_WARNING)):
+            if texts[position].startswith(("-- ", "CMake ", "Call Stack")):
+                inside.update(range(header + 1, position))
+                break
+    return inside
+
+
+def _kind(finding: Finding | None, has_fatal_word: bool, survived: bool) -> Kind:
+    if survived:
+        return "noise"
     if finding is None:
         return "fatal" if has_fatal_word else "plain"
     if finding.cause is None:

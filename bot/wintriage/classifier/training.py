@@ -38,9 +38,10 @@ PRECISION_TARGET = 0.95
 FOLDS = 6
 
 # scikit-learn's C for each head, chosen by cross-validation.
-FREEDOM = {"ranker": 3.0, "line_class": 3.0, "cause_shown": 1.0, "gate": 1.0, "platform": 1.0}
+FREEDOM = {"ranker": 3.0, "line_class": 3.0, "cause_shown": 1.0, "gate": 0.7, "platform": 1.0}
 # A project's weight grows with the root of its size, so that no tracker sets the model's taste.
-_FULL_WEIGHT_PROJECT = 60
+_FULL_WEIGHT_PROJECT = 100
+_SYNTHETIC_WEIGHT = 0.5
 _FEWEST_TO_CALIBRATE = 200
 
 
@@ -59,6 +60,18 @@ class _Case:
     whole: Overview
     weight: float
     fold: int
+
+    def sample(self, features: Features, label: int, share: float = 1.0) -> Sample:
+        """Leave out the project's own name, from which a model would learn the tracker."""
+        project = self.example.project
+        name = project.lower()
+        kept = {f: value for f, value in features.items() if not _mentions(f, name)}
+        return sample(kept if self.example.repo else features, label, self.weight * share, project)
+
+
+def _mentions(feature: str, project: str) -> bool:
+    words_used = feature.partition(":")[2].split()
+    return any(len(word) > 3 and project.startswith(word) for word in words_used)
 
 
 def train(
@@ -99,6 +112,7 @@ def _cases(examples: Sequence[Example], catalogue: Catalogue) -> list[_Case]:
     for example in examples:
         report = build_report(example.lines(), catalogue)
         weight = min(1.0, (_FULL_WEIGHT_PROJECT / sizes[example.project]) ** 0.5)
+        weight *= _SYNTHETIC_WEIGHT if example.is_synthetic else 1
         rows, whole = ranking_features(report), overview(report)
         cases.append(_Case(example, report, rows, whole, weight, folds[example.project]))
     return cases
@@ -136,7 +150,7 @@ def _ranking_samples(case: _Case) -> Iterator[Sample]:
     for candidate, row in zip(case.report.candidates, case.rows, strict=True):
         decides = candidate in accepted
         share = 1 / len(accepted) if decides else 1 / rejected**0.5
-        yield sample(row, decides, case.weight * share, example.project)
+        yield case.sample(row, decides, share)
 
 
 def _class_samples(case: _Case) -> Iterator[Sample]:
@@ -147,7 +161,7 @@ def _class_samples(case: _Case) -> Iterator[Sample]:
         # Each line is also shown without the rules' hints, to carry messages that none knows.
         for with_rules, share in ((True, 1.0), (False, 0.5)):
             row = class_features(case.report, candidate, with_rules=with_rules)
-            yield sample(row, label, case.weight * share / len(accepted), case.example.project)
+            yield case.sample(row, label, share / len(accepted))
 
 
 def _line_samples(lines: Sequence[tuple[str, FailureClass]], catalogue: Catalogue) -> list[Sample]:
@@ -159,9 +173,8 @@ def _line_samples(lines: Sequence[tuple[str, FailureClass]], catalogue: Catalogu
         if failure_class in LINE_CLASSES and report.lines:
             line = report.lines[0]
             plain = Candidate(0, line, words(message(line)), "plain", None, follows_header=False)
-            for with_rules in (True, False):
-                row = class_features(report, [*report.candidates, plain][0], with_rules=with_rules)
-                samples.append(sample(row, LINE_CLASSES.index(failure_class), 0.4, f"#{number}"))
+            row = class_features(report, plain, with_rules=False)
+            samples.append(sample(row, LINE_CLASSES.index(failure_class), 0.6, f"#{number}"))
     return samples
 
 
@@ -176,7 +189,7 @@ def _fit_judges(
         def samples_of(case: _Case) -> Iterator[Sample]:
             if (label := label_of(case.example)) is not None:
                 features = getattr(asked_of[id(case)], head)
-                yield sample(features, label, case.weight, case.example.project)
+                yield case.sample(features, label)
 
         whole, by_fold = _fit_by_fold(cases, samples_of, outputs, head)
         return [whole, *by_fold]

@@ -18,6 +18,8 @@ ALARM_WORDS = (
     r"|\bcrash|\bsegmentation|\baccess violation|\babort|\boverflow|\bpanic\b|\bassertion\b"
     r"|\bredefin|\bredeclar|\bundeclared\b|\bduplicate\b|\bexit (?:code|status)\b|\*\*\* |×"
     r"|\b(?:C[1-37]|D8|U1|A2|RC[12]|MSB\d)\d{3}\b|\b0xc0000|\bnot a (?:valid|git|directory)\b"
+    r"|\bnot (?:defined|declared|a member|valid|permitted|exist)\b|\bmalformed\b|\bincorrect\b"
+    r"|\brequired\b|\bout of (?:bounds|range)\b|\bplease (?:install|set|run|use|specify)\b"
     r"|无法|失败|找不到|不是内部|拒绝|失敗|できません|されていません|없습니다|아닙니다"
     r"|не удается|Не удается|не является|nicht gefunden|verweigert|introuvable|n'est pas reconnu"
     r"|no se reconoce|não é reconhecido"

@@ -49,7 +49,7 @@ def _powershell_width(texts: Sequence[str]) -> int | None:
     """PowerShell pads the first line of a wrapped `CategoryInfo` to the console's width."""
     for text, following in pairwise(texts):
         if text.startswith(_CATEGORY_INFO) and not following.lstrip().startswith("+ Fully"):
-            return _columns(text)
+            return len(text)
     return None
 
 
@@ -104,8 +104,8 @@ def _continues(previous: str, text: str, width: int) -> bool:
     if not text.strip() or _NEW_MESSAGE.match(text):
         return False
     columns = _columns(previous)
-    # A double-width character that does not fit leaves its column empty.
-    full = columns == width or (columns == width - 1 and not text[0].isascii())
+    # Some hosts count characters, not columns; and a wide one that does not fit leaves a gap.
+    full = width in (columns, len(previous)) or (columns == width - 1 and not text[0].isascii())
     if full:
         return not (_DIAGNOSTIC.search(previous) and _DIAGNOSTIC.search(text))
     return not text.startswith(" ") and _next_word_overflows(previous, text, width)
