@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 
 from wintriage.policy import Config
 from wintriage.policy.actions import ActionKind
-from wintriage.policy.case import Case, Skip
+from wintriage.policy.case import Case, Occasion, Skip
+from wintriage.policy.history import History
 from wintriage.policy.planner import plan
+from wintriage.policy.rulings import Rulings
 from wintriage.records import Diagnosis, Issue, Related
 from wintriage.replay.walk import Replayed
 
@@ -33,6 +35,10 @@ def answer(past: Replayed, config: Config) -> Answer:
             issue=issue,
             diagnosed=diagnosis,
             diagnosis=diagnosis,
+            occasion=Occasion.REPORT,
+            history=History(),
+            commands=(),
+            rulings=Rulings(),
             now=issue.created_at or datetime.now(UTC),
             config=config,
             maintainers={issue.author} if issue.author_association in _MAINTAINERS else set(),
