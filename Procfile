@@ -1,0 +1,3 @@
+release: wintriage migrate
+web: wintriage serve --host 0.0.0.0
+worker: wintriage worker

@@ -1,0 +1,24 @@
+"""`wintriage worker`."""
+
+import logging
+
+from wintriage.jobs.backend import open_backend
+from wintriage.jobs.logbook import start_logging
+from wintriage.server.process import StopSignal, warn_of_throwaway_disk
+from wintriage.server.service import working
+from wintriage.settings import load_settings
+
+log = logging.getLogger(__name__)
+
+
+def run() -> None:
+    """Run a worker alone, to add capacity to a `serve` that has the same DATABASE_URL."""
+    settings = load_settings()
+    start_logging(settings)
+    warn_of_throwaway_disk(settings)
+    backend = open_backend(settings)
+    stop = StopSignal()
+    with working(backend):
+        log.info("working")
+        stop.wait()
+    log.info("stopped")

@@ -1,0 +1,1 @@
+"""The real listener and worker on the sandbox GitHub, with sample reports written by a model."""

@@ -1,0 +1,1 @@
+"""The web side: a listener that stores deliveries as jobs, run together with a worker."""

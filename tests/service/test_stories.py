@@ -1,0 +1,178 @@
+"""From webhook to comment against the sandbox, and through each fault of GitHub's."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import MetaData, func, select
+
+from tests.service.waiting import eventually
+from wintriage.demo.reports import sample
+from wintriage.sandbox import Fault
+from wintriage.store import list_repositories
+from wintriage.store.service import last_listened
+from wintriage.store.tables import metadata
+
+REPORT = sample("report")
+LABEL = "build: sdk-component-missing"
+
+
+def file_report(repo, **details):
+    return repo.open_issue(REPORT.title, REPORT.body, **details)
+
+
+def days_ago(days):
+    return datetime.now(UTC).replace(microsecond=0) - timedelta(days=days)
+
+
+def assert_triaged(issue, author="wintriage[bot]"):
+    assert LABEL in issue.labels
+    assert [comment.author for comment in issue.comments] == [author]
+
+
+def test_a_report_gets_one_comment_through_failing_requests(github, repo, bot_on_each_database):
+    github.faults.inject(Fault.ERROR_AFTER, "POST .*/comments")
+    github.faults.inject(Fault.SECONDARY_LIMIT, "POST .*/issues/.*/labels", seconds=1)
+    with bot_on_each_database.running():
+        issue = file_report(repo)
+    assert_triaged(issue)
+    assert {403, 502} <= {request.status for request in github.writes}
+
+
+def test_with_a_personal_token_the_bots_own_echoes_change_nothing(github, bot):
+    repo = github.add_repository("acme/widget", installed=False)
+    with bot.running("token"):
+        issue = file_report(repo)
+    assert_triaged(issue, "maintainer")
+    assert "issue_comment.created" in {str(each.webhook) for each in github.webhooks.attempts}
+
+
+def test_a_limited_installation_does_not_block_another(github, repo, bot):
+    other = github.add_repository("other/gadget")
+    github.faults.inject(Fault.RATE_LIMIT, "GET /repos/acme/", seconds=3)
+    with bot.running():
+        delayed, prompt = file_report(repo), file_report(other)
+    assert_triaged(delayed)
+    assert_triaged(prompt)
+    posts = [request.path for request in github.writes if request.path.endswith("/comments")]
+    assert [path.split("/")[2] for path in posts] == ["other", "acme"]
+
+
+def test_the_app_asks_for_deliveries_missed_while_it_was_down(github, repo, bot):
+    with bot.running():
+        eventually(lambda: last_listened(bot.backend.engine))
+    issue = file_report(repo)
+    github.webhooks.wait()
+    assert [attempt.status_code for attempt in github.webhooks.attempts] == [0]
+    with bot.running():
+        eventually(lambda: issue.comments)
+    assert_triaged(issue)
+
+
+def test_a_token_catches_up_from_the_issues_and_spares_what_was_only_labelled(github, bot):
+    repo = github.add_repository("acme/widget", installed=False)
+    untouched, labelled, edited = (file_report(repo, at=days_ago(2)) for _ in range(3))
+    with bot.running("token"):
+        repo.open_issue("Add a dark theme")
+    labelled.add_label("bug")
+    edited.edit(title="Still cannot build on Windows")
+    missed = file_report(repo)
+    with bot.running("token"):
+        eventually(lambda: missed.comments)
+    assert_triaged(missed, "maintainer")
+    assert_triaged(edited, "maintainer")
+    assert untouched.labels == untouched.comments == labelled.comments == []
+
+
+def test_a_delivery_from_before_a_rename_still_works(github, repo, bot):
+    with bot.running():
+        github.webhooks.hold()
+        issue = file_report(repo)
+        late = github.webhooks.take()
+        github.webhooks.release()
+        repo.rename("gadget")
+        bot.settle()
+        github.webhooks.send(late)
+        bot.settle()
+        assert [each.full_name for each in list_repositories(bot.backend.engine)] == ["acme/gadget"]
+    assert_triaged(issue)
+
+
+def rows_about(engine, repo):
+    """Count the rows, ours and the queue's, that belong to a repository or name it."""
+    queue_tables = MetaData()
+    queue_tables.reflect(engine, schema=None if engine.dialect.name == "sqlite" else "dbos")
+    with engine.connect() as connection:
+        keyed = sum(
+            connection.scalar(select(func.count()).where(table.c.repository_id == repo.id))
+            for table in metadata.tables.values()
+            if "repository_id" in table.c
+        )
+        tables = [*metadata.tables.values(), *queue_tables.tables.values()]
+        rows = [row for table in tables for row in connection.execute(select(table))]
+    return keyed + sum(repo.full_name in str(row) for row in rows)
+
+
+def test_removal_and_uninstalling_delete_data_and_queued_jobs(github, repo, bot_on_each_database):
+    bot, kept = bot_on_each_database, github.add_repository("acme/gadget")
+    with bot.running():
+        engine = bot.backend.engine
+        file_report(repo), file_report(kept)
+        bot.settle()
+        github.faults.inject(Fault.RATE_LIMIT, "GET /repos/acme/widget", seconds=3600)
+        file_report(repo)
+        eventually(lambda: bot.backend.queue.backlog().delayed)
+        assert rows_about(engine, repo) > 0
+
+        repo.uninstall()
+        bot.settle()
+        assert rows_about(engine, repo) == 0
+        assert rows_about(engine, kept) > 0
+
+        kept.uninstall()
+        bot.settle()
+        assert rows_about(engine, kept) == 0
+
+
+@pytest.mark.parametrize("removal", ["uninstall", "delete"])
+def test_a_late_delivery_does_not_bring_a_repository_back(github, repo, bot, removal):
+    with bot.running():
+        github.webhooks.hold()
+        file_report(repo)
+        late = github.webhooks.take()
+        github.webhooks.release()
+        getattr(repo, removal)()
+        bot.settle()
+        github.webhooks.send(late)
+        bot.settle()
+        assert list_repositories(bot.backend.engine) == []
+        assert bot.backend.queue.parked() == []
+
+
+def test_a_large_backlog_is_indexed_in_the_background_without_a_write(github, repo, bot):
+    settled = sample("settled")
+    oldest = repo.open_issue(settled.title, settled.body, at=days_ago(400))
+    oldest.close(at=days_ago(399))
+    for count in range(320):
+        repo.open_issue(f"Idea number {count}", at=days_ago(330 - count))
+    with bot.running():
+        repo.open_issue("Add a dark theme")
+        bot.settle()
+        assert github.writes == []
+        issue = file_report(repo)
+    assert f"#{oldest.number} " in issue.comments[0].body
+
+
+def test_indexing_leaves_half_the_allowance_to_triage(github, repo, bot):
+    github.rate_limit = 60
+    with bot.running(settle=False):
+        file_report(repo)
+        bot.settle()
+        for allowance in github.allowances.values():
+            allowance.used, allowance.resets_at = 35, time.time() + 3600
+        before = len(github.requests)
+        repo.rename("gadget")
+        eventually(lambda: bot.backend.queue.backlog().delayed)
+        assert [str(request) for request in github.requests[before:]] == ["GET /rate_limit"]
+        issue = file_report(repo)
+        eventually(lambda: issue.comments)
