@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from wintriage.errors import WintriageError
 from wintriage.logs import decode
@@ -92,7 +92,7 @@ def settings_file(environ: Mapping[str, str] | None = None) -> Path:
 
 
 def load_settings(environ: Mapping[str, str] | None = None) -> Settings:
-    values = read_values(os.environ if environ is None else environ)
+    values = _merged_values(os.environ if environ is None else environ)
     return Settings(
         webhook_secret=values.get("GITHUB_WEBHOOK_SECRET"),
         app=_app(values),
@@ -107,20 +107,27 @@ def load_settings(environ: Mapping[str, str] | None = None) -> Settings:
 
 def load_model_path() -> Path | None:
     """Read this setting alone, for commands that a fault in the others should not stop."""
-    return _model_path(read_values(os.environ))
+    return _model_path(_merged_values(os.environ))
 
 
-def read_values(environ: Mapping[str, str]) -> dict[str, str]:
+def _merged_values(environ: Mapping[str, str]) -> dict[str, str]:
     """Merge the file and the environment. A blank value counts as unset."""
     path = settings_file(environ)
     saved: dict[str, str] = {}
     if environ.get("WINTRIAGE_SETTINGS") or os.path.exists(path):  # noqa: PTH110 (never raises)
-        text = _read_text(path, "the settings file")
-        saved = _without_blanks(dotenv_values(stream=StringIO(text), interpolate=False))
+        saved = read_settings_file(path)
     given = _without_blanks(environ)
     if any(name in given for name in _KEY_NAMES):
         saved = {name: value for name, value in saved.items() if name not in _KEY_NAMES}
     return saved | given
+
+
+def read_settings_file(path: Path) -> dict[str, str]:
+    text = _read_text(path, "the settings file")
+    lines = list(parse_stream(StringIO(text)))
+    if broken := next((line.original.line for line in lines if line.error), None):
+        raise SettingsError(f"{path}, line {broken}: write NAME=value, and close any quotes.")
+    return _without_blanks({line.key: line.value for line in lines if line.key})
 
 
 def parse_api_url(url: str) -> str:
@@ -141,7 +148,7 @@ def parse_api_url(url: str) -> str:
 
 def parse_database_url(url: str) -> str:
     scheme, _, rest = url.partition("://")
-    if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+    if rest and scheme in ("postgres", "postgresql", "postgresql+psycopg"):
         return f"postgresql+psycopg://{rest}"
     if url.startswith(_SQLITE) and rest not in ("/", "/:memory:"):
         return url

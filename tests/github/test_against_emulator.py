@@ -70,4 +70,4 @@ def test_config_permissions_and_limits(emulator):
 
     assert repository.info().full_name == emulator.repo
     assert repository.rate_limit().remaining > 0
-    assert connector.failed_deliveries(datetime.now(UTC)) == ()
+    assert connector.failed_deliveries(datetime.now(UTC)) is None

@@ -57,6 +57,7 @@ EXCHANGES = [
     ("bot", f"GET {REPO}/labels", None, 200),
     ("bot", f"POST {REPO}/labels", {"name": "new", "color": "ffffff"}, 201),
     ("bot", f"POST {REPO}/labels", {"name": "BUG"}, 422),
+    ("bot", f"DELETE {REPO}/labels/removed", None, 204),
     ("bot", f"POST {REPO}/issues/2/labels", {"labels": ["bug"]}, 200),
     ("bot", f"DELETE {REPO}/issues/1/labels/spare", None, 200),
     ("bot", f"DELETE {REPO}/issues/1/labels/absent", None, 404),

@@ -10,11 +10,11 @@ import re
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from threading import Thread
-from typing import IO
+from typing import IO, Any
 from urllib.parse import unquote, urljoin
 
 import requests
@@ -98,7 +98,7 @@ def _gist_roots(web_url: str) -> tuple[str, str]:
 
 
 def _read(link: Attachment, web_url: str, limits: Limits, deadline: float) -> list[Attachment]:
-    is_gist_page = link.name == "gist" and "/raw" not in link.url[-45:]
+    is_gist_page = link.name == "gist" and "raw" not in link.url.split("/")[-3:]
     url = f"{link.url}/raw" if is_gist_page else link.url
     try:
         data = _download_in_time(url, web_url, limits.download_bytes, deadline)
@@ -159,7 +159,7 @@ def _download(url: str, web_url: str, max_bytes: int, deadline: float) -> bytes:
 def _get(url: str, timeout: float) -> requests.Response:
     """Skip `requests.Session`, which adds .netrc passwords and reads a redirect's whole body."""
     with requests.Session() as session:
-        options = session.merge_environment_settings(url, {}, True, None, None)
+        options: Mapping[str, Any] = session.merge_environment_settings(url, {}, True, None, None)
     request = requests.Request("GET", url, headers={"User-Agent": "wintriage"}).prepare()
     return requests.adapters.HTTPAdapter().send(request, timeout=timeout, **options)
 

@@ -87,7 +87,7 @@ class Connector:
         try:
             data = get_following_rename(self._as_app(), full_name, "/installation")
         except errors.Gone as error:
-            raise errors.Gone(f"the App is not installed on {full_name}.") from error
+            raise errors.NotInstalled(f"the App is not installed on {full_name}.") from error
         return parse_installation(data)
 
     def installations(self) -> tuple[Installation, ...]:
@@ -98,18 +98,18 @@ class Connector:
         listed = list_all(caller, "/installation/repositories", "repositories")
         return tuple(map(parse_repository, listed))
 
-    def failed_deliveries(self, since: datetime) -> tuple[Delivery, ...]:
+    def failed_deliveries(self, since: datetime) -> tuple[Delivery, ...] | None:
         """Return the latest attempt at each event since then that never arrived, oldest first.
 
-        Only Apps have this log, and not on every server: without it there is nothing to return.
+        Only Apps have this log, and not on every server: without it, return None.
         """
         if not self._app:
-            return ()
+            return None
         newest_first = map(_parse_delivery, list_all(self._app, "/app/hook/deliveries"))
         try:
             attempts = list(takewhile(lambda each: each.delivered_at >= since, newest_first))
         except errors.Gone:
-            return ()
+            return None
         arrived = {each.guid for each in attempts if 200 <= each.status_code < 300}
         latest = {each.guid: each for each in reversed(attempts) if each.guid not in arrived}
         return tuple(latest.values())

@@ -39,7 +39,12 @@ class TokenCaller:
         self._token = token
 
     def send(self, verb: str, path: str, body: object = None) -> Reply:
-        return self._transport.send(verb, path, self._token, body)
+        try:
+            return self._transport.send(verb, path, self._token, body)
+        except errors.Gone as error:
+            if self._token:
+                raise
+            raise errors.Gone(f"{error}. For a private repository, set GITHUB_TOKEN.") from error
 
 
 class AppCaller:
@@ -89,6 +94,8 @@ class InstallationCaller:
                 except errors.UnknownOutcome as error:
                     # A spare token is harmless, and the caller's own request was never sent.
                     raise errors.Transient(str(error)) from error
+                except errors.Gone as error:
+                    raise errors.NotInstalled("the App was uninstalled.") from error
                 expires_at = datetime.fromisoformat(data["expires_at"]).timestamp()
                 self._token, self._renew_at = data["token"], expires_at - _TOKEN_MARGIN_SECONDS
             return self._token

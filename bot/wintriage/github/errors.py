@@ -26,6 +26,10 @@ class Transferred(Gone):
     """The issue now belongs to another repository."""
 
 
+class NotInstalled(Gone):
+    """The App is not installed there, or no longer."""
+
+
 class Forbidden(GitHubError):
     """The issue is locked, the repository archived, or a permission missing."""
 

@@ -28,7 +28,6 @@ MAX_BAD_RECORDS_IN_A_ROW = 1000
 _CHUNK_BYTES = 2**20
 _SNIFF_BYTES = 2**16
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
-_NEXT_ON_LINE = r'[,\[\]][ ]?(?=\{"(?:url|repo|number|title|assignees|author|body)":)'
 _OPENING = re.compile(r'[\s\[\],\ufeff]*+\{\s*"')
 _ISSUE_FIELD = re.compile(r'"(?:title|body)"\s{0,9}:')
 _DECODER = json.JSONDecoder(strict=False)
@@ -126,9 +125,18 @@ class _Scanner:
         return re.search(r'\{\s{0,99}["}]', self._text) is not None
 
     def take(self) -> object:
+        """Return the value here, or an `InputError` after moving on to the next record."""
+        value, end = self._peek()
+        if isinstance(value, InputError):
+            self._skip_bad_record()
+        else:
+            self._advance(end)
+        return value
+
+    def _peek(self) -> tuple[object, int]:
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                return _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 is_cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 12
                 if is_cut and self._read_more():
@@ -137,21 +145,31 @@ class _Scanner:
                 problem = "cut short" if is_cut else f"not valid JSON ({reason})"
             except (RecursionError, ValueError):
                 problem = "nested too deeply, or holds too long a number"
-            else:
-                self._advance(end)
-                return value
-            self._skip_bad_record()
-            return InputError(problem)
+            return InputError(problem), self._at
 
     def _skip_bad_record(self) -> None:
-        """Go on at the next `{` that is no deeper than this one, or that opens like an issue."""
-        start = re.compile(rf"\n[ \t\[,]{{0,{min(self._indent + 1, 80)}}}(?=\{{)|{_NEXT_ON_LINE}")
-        while not (found := start.search(self._text, self._at)):
-            self._advance(max(self._at, len(self._text) - 100))
-            if not self._read_more():
+        """Stop at a line whose `{` is no deeper than this one, or mid-line at a whole issue."""
+        depth = min(self._indent + 1, 80)
+        start = re.compile(rf'(?P<line>\n[ \t\[,]{{0,{depth}}})(?=\{{)|[,\[] ?(?=\{{")')
+        false_starts = 0
+        while false_starts < MAX_BAD_RECORDS_IN_A_ROW:
+            found = start.search(self._text, self._at)
+            if not found:
+                self._advance(max(self._at, len(self._text) - 100))
+                if self._read_more():
+                    continue
                 self._advance(len(self._text))
                 return
-        self._advance(found.start())
+            if found["line"]:
+                self._advance(found.start())
+                return
+            self._advance(found.end())
+            value, end = self._peek()
+            if isinstance(value, dict) and "title" in value:
+                return
+            false_starts += isinstance(value, InputError)
+            self._advance(end)
+        raise InputError("too damaged to find the next record; stopped here")
 
     def _advance(self, to: int) -> None:
         self.line += self._text.count("\n", self._at, to)
@@ -217,4 +235,7 @@ def _decode_mixed(data: bytes) -> str:
     lenient = data.decode("utf-8", "replace")
     damaged = lenient.count("\ufffd")
     non_ascii = len(lenient) - len(lenient.encode("ascii", "ignore"))
-    return lenient if damaged * 2 < non_ascii else decode(data)
+    if damaged * 2 >= non_ascii:
+        with suppress(InputError):
+            return decode(data)
+    return lenient

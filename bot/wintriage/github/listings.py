@@ -44,16 +44,16 @@ def pages(caller: Caller, path: str, cursor: str | None) -> Iterator[Page[Json]]
 
 
 def _restart_at_last_update(query: dict[str, str], items: list[Json]) -> str | None:
-    """Page by time, unless the whole page shares one.
+    """Page by time, unless the page never left the second it started in.
 
     Page numbers would skip an item whenever an earlier one is edited meanwhile, and GitHub
     stops them at about 30,000 comments.
     """
-    if not items or items[0]["updated_at"] == items[-1]["updated_at"]:
+    if not items or items[-1]["updated_at"] == query.get("since"):
         return None
     last = items[-1]["updated_at"]
     seen = ",".join(str(item["id"]) for item in items if item["updated_at"] == last)
-    kept = {
+    kept: dict[str, str] = {
         name: query[name] for name in ("per_page", "sort", "direction", "state") if name in query
     }
     return urlencode({**kept, "since": last, _SEEN: seen})

@@ -4,7 +4,6 @@ import base64
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -76,6 +75,14 @@ class Repository:
             if self.info().full_name.lower() != name.lower():
                 return self.send(verb, path, body)
             raise errors.Transferred(f"the issue was transferred out of {name}.") from moved
+
+    def _send_if_there(self, verb: str, path: str, body: object = None) -> Reply | None:
+        try:
+            return self.send(verb, path, body)
+        except errors.NotInstalled:
+            raise
+        except errors.Gone:
+            return None
 
     # One issue.
 
@@ -181,6 +188,15 @@ class Repository:
             if label.name.lower() not in (known.name.lower() for known in self.labels()):
                 raise
 
+    def is_label_used(self, name: str) -> bool:
+        """Whether any issue or pull request may bear it. GitHub cannot search for a comma."""
+        query = f"state=all&per_page=1&labels={quote(name, safe='')}"
+        return "," in name or bool(self.send("GET", f"/issues?{query}").data)
+
+    def delete_label(self, name: str) -> None:
+        """Delete it from the repository, if it is there."""
+        self._send_if_there("DELETE", f"/labels/{quote(name, safe='')}")
+
     def add_labels(self, number: int, names: Iterable[str]) -> None:
         """Add to the issue's labels. GitHub creates unknown ones, in grey."""
         if labels := list(names):
@@ -198,7 +214,10 @@ class Repository:
 
     def create_comment(self, number: int, body: str) -> Comment:
         """After `UnknownOutcome`, look in `comments` before calling this again."""
-        return parse_comment(self.send("POST", f"/issues/{number}/comments", {"body": body}).data)
+        data = self.send("POST", f"/issues/{number}/comments", {"body": body}).data
+        if not data:
+            raise errors.UnknownOutcome("GitHub did not say whether it created the comment.")
+        return parse_comment(data)
 
     def edit_comment(self, comment_id: int, body: str) -> Comment:
         reply = self.send("PATCH", f"/issues/comments/{comment_id}", {"body": body})
@@ -206,22 +225,21 @@ class Repository:
 
     def delete_comment(self, comment_id: int) -> None:
         """Delete it, if it is there."""
-        with suppress(errors.Gone):
-            self.send("DELETE", f"/issues/comments/{comment_id}")
+        self._send_if_there("DELETE", f"/issues/comments/{comment_id}")
 
     def react(self, comment_id: int, reaction: Literal["+1", "confused"]) -> None:
         """React to a comment, if it is there and the server has reactions. Safe to repeat."""
-        with suppress(errors.Gone):
-            self.send("POST", f"/issues/comments/{comment_id}/reactions", {"content": reaction})
+        self._send_if_there(
+            "POST", f"/issues/comments/{comment_id}/reactions", {"content": reaction}
+        )
 
     # The rest.
 
     def config_file(self) -> bytes | None:
         """Return the config on the default branch; raise `InputError` if it cannot be one."""
-        try:
-            data = self.send("GET", f"/contents/{CONFIG_PATH}").data
-        except errors.Gone:
+        if not (reply := self._send_if_there("GET", f"/contents/{CONFIG_PATH}")):
             return None
+        data = reply.data
         if not isinstance(data, dict) or data.get("type") != "file":
             raise InputError(f"{CONFIG_PATH} is not a file.")
         if data["size"] > MAX_CONFIG_BYTES:
@@ -230,12 +248,10 @@ class Repository:
 
     def can_triage(self, login: str) -> bool:
         """Whether this user has the triage role or a higher one, custom roles included."""
-        if not login:
+        path = f"/collaborators/{quote(login, safe='')}/permission"
+        if not login or not (reply := self._send_if_there("GET", path)):
             return False
-        try:
-            data = self.send("GET", f"/collaborators/{quote(login, safe='')}/permission").data
-        except errors.Gone:
-            return False
+        data = reply.data
         # `permission` reports triage as "read", and a custom role has a name of its own.
         granted = (data.get("user") or {}).get("permissions") or {}
         roles = {data.get("role_name"), data.get("permission"), *filter(granted.get, granted)}

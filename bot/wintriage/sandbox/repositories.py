@@ -83,6 +83,12 @@ class FakeRepository:
         return label
 
     @change
+    def delete_label(self, name: str) -> None:
+        label = self.labels.pop(name.lower())
+        for issue in self.issues.values():
+            issue.labels = [each for each in issue.labels if each != label.name]
+
+    @change
     def set_role(self, login: str, role: Role | None, *, hidden: bool = False) -> None:
         """`hidden` is a private member of the organisation, who looks like an outsider."""
         self.roles.pop(login, None)

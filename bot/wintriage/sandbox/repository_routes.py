@@ -3,7 +3,9 @@
 import base64
 import hashlib
 from bisect import bisect_right
+from collections.abc import Callable
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, NoReturn
 
 from flask import Blueprint, Response, abort, g, request
@@ -117,18 +119,16 @@ def _label_name(name: object) -> str:
     return name
 
 
-def _sorted_since(items: list[Any], default_direction: str) -> list[Any]:
-    since = request.args.get("since", type=datetime.fromisoformat)
+def _listed(items: Callable[[], list[Any]], default_direction: str) -> list[Any]:
+    """Sort and filter issues or comments as the query asks."""
     field = "updated_at" if request.args.get("sort") == "updated" else "created_at"
-    return sorted(
-        (item for item in items if not since or item.updated_at >= since),
-        key=lambda item: (getattr(item, field), item.id),
-        reverse=request.args.get("direction", default_direction) == "desc",
+    reverse = request.args.get("direction", default_direction) == "desc"
+    ordered = _repo().listing(
+        f"{request.path} {request.args.get('state')} {field} {reverse}",
+        lambda: sorted(items(), key=attrgetter(field, "id"), reverse=reverse),
     )
-
-
-def _listing_key() -> str:
-    return str([request.path, *map(request.args.get, ("state", "sort", "direction", "since"))])
+    since = request.args.get("since", type=datetime.fromisoformat)
+    return [item for item in ordered if item.updated_at >= since] if since else ordered
 
 
 @routes.get("")
@@ -147,11 +147,10 @@ def get_installation() -> Response:
 def list_issues() -> Response:
     repo, state, size = _repo(), request.args.get("state", "open"), page_size()
 
-    def make() -> list[FakeIssue]:
-        wanted = [i for i in repo.issues.values() if not i.is_gone and state in ("all", i.state)]
-        return _sorted_since(wanted, "desc")
+    def wanted() -> list[FakeIssue]:
+        return [i for i in repo.issues.values() if not i.is_gone and state in ("all", i.state)]
 
-    issues = repo.listing(_listing_key(), make)
+    issues = _listed(wanted, "desc")
     page = max(request.args.get("page", 1, type=int), 1)
     if after := request.args.get("after"):
         start = bisect_right(issues, tuple(map(int, after.split("_"))), key=_position)
@@ -182,12 +181,8 @@ def get_issue(number: int) -> Response:
 def list_all_comments() -> Response:
     if not world().bulk_endpoints:
         refuse()
-    repo = _repo()
-
-    def make() -> list[FakeComment]:
-        return _sorted_since([c for c in repo.comments.values() if not c.issue.is_gone], "asc")
-
-    return numbered_page(repo.listing(_listing_key(), make), shapes.comment)
+    comments = _listed(lambda: [c for c in _repo().comments.values() if not c.issue.is_gone], "asc")
+    return numbered_page(comments, shapes.comment)
 
 
 @routes.get("/issues/events")
@@ -257,6 +252,15 @@ def create_label() -> Response:
         _invalid("Label", "description")
     label = _repo().create_label(name, data.get("color", "ededed"), description)
     return reply(shapes.label(_repo(), label), 201)
+
+
+@routes.delete("/labels/<path:name>")
+def delete_label(name: str) -> Response:
+    _require_write("push")
+    if name.lower() not in _repo().labels:
+        refuse()
+    _repo().delete_label(name)
+    return Response(status=204)
 
 
 @routes.post("/issues/<int:number>/labels")
