@@ -1,0 +1,1 @@
+"""Getting an installation going: what `wintriage setup` and `wintriage check` do."""
