@@ -218,3 +218,7 @@ def test_no_record_or_damage_harms_its_neighbours(record, damage):
 )
 def test_references(text, expected):
     assert parse_reference(text) == expected
+
+
+def test_a_number_may_be_text_or_a_whole_float():
+    assert summary(b'[{"number": "1", "title": ""}, {"number": 2.0, "title": ""}]') == [1, 2]

@@ -196,3 +196,14 @@ def test_the_allowance_runs_out_for_one_installation_only(github, connector, rep
     with pytest.raises(errors.RateLimited):
         repository.labels()
     assert connector.repository("other/thing").labels() == ()
+
+
+def test_an_unused_label_is_told_apart_and_deleted(repo, repository):
+    repo.open_issue("Closed", labels=["os: windows"]).close()
+    repo.create_label("area/build")
+    assert repository.is_label_used("OS: Windows")
+    assert not repository.is_label_used("area/build")
+
+    repository.delete_label("area/build")
+    repository.delete_label("area/build")
+    assert list(repo.labels) == ["os: windows"]

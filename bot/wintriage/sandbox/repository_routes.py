@@ -151,6 +151,9 @@ def list_issues() -> Response:
         return [i for i in repo.issues.values() if not i.is_gone and state in ("all", i.state)]
 
     issues = _listed(wanted, "desc")
+    if labels := request.args.get("labels"):
+        names = set(labels.lower().split(","))
+        issues = [issue for issue in issues if names <= set(map(str.lower, issue.labels))]
     page = max(request.args.get("page", 1, type=int), 1)
     if after := request.args.get("after"):
         start = bisect_right(issues, tuple(map(int, after.split("_"))), key=_position)
