@@ -140,9 +140,8 @@ def _number(data: Json) -> int | None:
     number = data.get("number")
     if number is None:
         return None
-    if isinstance(number, str) and number.isdecimal() and len(number) < 11:
-        number = int(number)
-    elif isinstance(number, float) and number.is_integer():  # As pandas writes them.
+    is_digits = isinstance(number, str) and number.isdecimal() and len(number) < 11
+    if is_digits or (isinstance(number, float) and number.is_integer()):  # pandas writes 7.0.
         number = int(number)
     if type(number) is not int or not 0 < number < 2**31:
         raise InputError('"number" is not an issue number')
