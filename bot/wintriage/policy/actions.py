@@ -13,6 +13,8 @@ class ActionKind(StrEnum):
     REMOVE_LABEL = "remove-label"
     POST_COMMENT = "post-comment"
     EDIT_COMMENT = "edit-comment"
+    DELETE_COMMENT = "delete-comment"
+    """Only ever to undo a post."""
     POST_AS_PERSON = "post-as-person"
     """A maintainer's own reply, which is not the bot's comment."""
 

@@ -72,9 +72,10 @@ def rebuild_history(
     present = {name.casefold() for name in issue.labels}
     comment = own_comment(issue, bot, done)
     labelled = sum(event.added and _is_bots(event, bot, config) for event in events)
+    on_comments = [write.action.kind for write in done if not write.action.kind.is_label]
     if comment:
         state: CommentState = "posted"
-    elif any(not write.action.kind.is_label for write in done):
+    elif on_comments and on_comments[-1] is not ActionKind.DELETE_COMMENT:
         state = "deleted"
     elif labelled > sum(write.action.kind is ActionKind.ADD_LABEL for write in done):
         state = "held" if config.mode == "suggest" else "deleted"
@@ -111,6 +112,16 @@ def own_comment(issue: Issue, bot: str, writes: Sequence[Write] = ()) -> Comment
     return None
 
 
+def settle_all(
+    writes: Sequence[Write], issue: Issue, bot: str, events: Sequence[LabelEvent]
+) -> list[Write]:
+    """Return an issue's journal with every write done or failed."""
+    settled: list[Write] = []
+    for write in writes:
+        settled.append(write if write.is_settled else settle(write, issue, bot, events, settled))
+    return settled
+
+
 def settle(
     write: Write, issue: Issue, bot: str, events: Sequence[LabelEvent], earlier: Sequence[Write]
 ) -> Write:
@@ -129,6 +140,8 @@ def settle(
         case ActionKind.EDIT_COMMENT:
             body = comment.body if comment else ""
             landed = without_marker(body) == without_marker(action.text)
+        case ActionKind.DELETE_COMMENT:
+            landed = all(each.id != action.comment_id for each in issue.comments)
         case ActionKind.POST_AS_PERSON:
             landed = has_said(bot, action.text, issue)
     return replace(write, action=action, state="done" if landed else "failed")

@@ -18,7 +18,7 @@ from wintriage.policy import Config
 from wintriage.policy.actions import Write
 from wintriage.policy.case import Case, Occasion, open_case
 from wintriage.policy.commands import Command, read_commands
-from wintriage.policy.history import History, own_comment, rebuild_history, settle
+from wintriage.policy.history import History, own_comment, rebuild_history, settle_all
 from wintriage.policy.wording import has_verdict, marker_for
 from wintriage.records import Diagnosis, Issue, Related
 from wintriage.replies import settling_answer
@@ -88,11 +88,12 @@ class Reader:
         past = commands_run(self._engine, self._repository.id, snapshot.number)
         waiting = []
         for command in read_commands(issue, self._maintainers, {c.comment_id for c in past}):
-            is_new = new_comments is None or command.comment_id in new_comments
-            if is_new and now - command.created_at < _COMMANDS_EXPIRE:
-                waiting.append(self._checked(command))
-            else:
-                past.append(command)
+            # `new_comments` may cost a request, which a stranger's comments must not cause.
+            is_new = now - command.created_at < _COMMANDS_EXPIRE and (
+                new_comments is None
+                or (command.author in self._maintainers and command.comment_id in new_comments)
+            )
+            (waiting if is_new else past).append(self._checked(command))
         has_business = diagnosed.confident or bool(past or waiting or given)
         return open_case(
             issue,
@@ -147,9 +148,7 @@ class Reader:
             return History(comment_state="held" if held else "none", commands=tuple(past))
         bot = self._repository.login()
         events = self._events(snapshot.number) if writes or has_our_label or has_business else ()
-        for position, write in enumerate(writes):
-            if not write.is_settled:
-                writes[position] = settle(write, issue, bot, events, writes[:position])
+        writes = settle_all(writes, issue, bot, events)
         if settled := [write for write in writes if write not in snapshot.writes]:
             Journal(self._engine, self._repository.id).finish(settled)
         return rebuild_history(

@@ -13,9 +13,12 @@ from wintriage.store.journal import Journal
 
 
 class Writer:
-    def __init__(self, repository: Repository, journal: Journal) -> None:
+    def __init__(
+        self, repository: Repository, journal: Journal, comment_first: bool = False
+    ) -> None:
         self._repository = repository
         self._journal = journal
+        self._comment_first = comment_first
         self._label_names: set[str] | None = None
 
     def create_labels(self, actions: Sequence[Action], scheme: LabelScheme) -> None:
@@ -35,7 +38,10 @@ class Writer:
         """Make the writes. `position` is the length of the issue's journal when it was read."""
         additions = [action for action in actions if action.kind is ActionKind.ADD_LABEL]
         others = [[action] for action in actions if action not in additions]
-        for request in filter(None, [additions, *others]):
+        requests = [request for request in (additions, *others) if request]
+        if self._comment_first:
+            requests.sort(key=lambda request: request[0].kind.is_label)
+        for request in requests:
             self._send(self._journal.begin(number, run_id, request, position))
             position += len(request)
 
@@ -65,6 +71,9 @@ class Writer:
             case ActionKind.EDIT_COMMENT:
                 assert action.comment_id is not None
                 self._repository.edit_comment(action.comment_id, action.text)
+            case ActionKind.DELETE_COMMENT:
+                assert action.comment_id is not None
+                self._repository.delete_comment(action.comment_id)
         return action.comment_id
 
     def _finish(self, writes: Sequence[Write], state: WriteState) -> None:

@@ -1,0 +1,67 @@
+"""Goes from issue to issue at the pace that GitHub asks for: for applying and for undoing."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from wintriage.batch.estimate import pause_for
+from wintriage.batch.progress import Patience, Progress
+from wintriage.github import errors
+from wintriage.github.connector import Connector
+from wintriage.policy.actions import Action, ActionKind, Write
+from wintriage.store.journal import IssueBusy
+
+_FAILURES_THAT_MEAN_AN_OUTAGE = 3
+
+
+@dataclass(slots=True)
+class Tally:
+    """What a run has written in all, before any interruption too."""
+
+    run_id: str
+    was_resumed: bool = False
+    issues: int = 0
+    writes: Counter[ActionKind] = field(default_factory=Counter)
+    left_alone: Counter[str] = field(default_factory=Counter)
+    """How many issues, by reason."""
+    problems: list[str] = field(default_factory=list)
+    """Issues that failed. Running the command again tries them again."""
+
+    def count(self, writes: Iterable[Write]) -> None:
+        done = [write for write in writes if write.state == "done"]
+        self.issues += len({write.number for write in done})
+        self.writes.update(write.action.kind for write in done)
+
+
+class Visitor:
+    def __init__(
+        self, connector: Connector, patience: Patience, progress: Progress, tally: Tally
+    ) -> None:
+        self._connector = connector
+        self._patience = patience
+        self._progress = progress
+        self._tally = tally
+
+    def visit(
+        self, name: str, numbers: Iterable[int], write: Callable[[int], Sequence[Action]]
+    ) -> None:
+        """Call `write` for each issue. It must read the issue anew, and return what it wrote."""
+        failures = 0
+        for number in numbers:
+            started = time.monotonic()
+            try:
+                actions = self._patience.call(partial(write, number))
+            except (errors.Transient, errors.Rejected, IssueBusy) as error:
+                failures += 1
+                if failures >= _FAILURES_THAT_MEAN_AN_OUTAGE and isinstance(
+                    error, errors.Transient
+                ):
+                    raise
+                self._tally.problems.append(f"{name}#{number}: {error}")
+            else:
+                failures = 0
+                intervals = self._connector.write_interval, self._connector.comment_interval
+                time.sleep(max(0, started + pause_for(actions, *intervals) - time.monotonic()))
+            self._progress.advance()
