@@ -206,6 +206,6 @@ def test_the_json_line():
     issue = Issue(repo="acme/widget", number=17)
     line = json.loads(json.dumps(as_json(issue, diagnosis(main), [thread(12)], ("a",), "Hi")))
     assert line["evidence"] == {"part": "body", "line": 3, "text": SDK_LINE}
-    assert line["environment"] == {"arch": "x64", "build_tools": ["pip", "cmake"]}
+    assert line["environment"] == {"arch": "x64", "build_tools": ["cmake", "pip"]}
     assert line["failures"][0]["failure_class"] == line["failure_class"] == "sdk-component-missing"
     assert (line["repo"], line["number"], line["related"][0]["number"]) == ("acme/widget", 17, 12)

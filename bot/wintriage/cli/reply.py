@@ -9,6 +9,7 @@ import typer
 from wintriage.classifier import load_model
 from wintriage.errors import InputError, WintriageError
 from wintriage.github.connector import Connector
+from wintriage.github.errors import Gone
 from wintriage.github.references import parse_reference
 from wintriage.linking import Linker
 from wintriage.settings import load_settings
@@ -34,8 +35,13 @@ def run(
     repository = connector.repository(reference.repo)
     engine = open_database(settings.database_url)
     model = load_model(settings.model_path)
-    triage = Triage(engine, Linker(engine, model), repository, model)
-    outcome = triage.reply(reference.number, post=post)
+    try:
+        triage = Triage(engine, Linker(engine, model), repository, model)
+        outcome = triage.reply(reference.number, post=post)
+    except Gone as error:
+        raise InputError(
+            f"{reference} is not there, or these credentials cannot see it. {error}"
+        ) from error
     if outcome.skipped not in (None, Skip.UP_TO_DATE):
         raise WintriageError(f"nothing was posted on {reference}, as {outcome.skipped}.")
     print(outcome.draft)

@@ -15,6 +15,7 @@ from wintriage.replies import read_marker
 PREFIX = "/wintriage"
 _TYPED = ("class", "canonical", "reply", "retriage", "ignore")
 _MAX_PER_COMMENT = 5
+_CODE_OR_HIDDEN = re.compile(r"`+[^`]*`*|<!--.*?(?:-->|$)", re.DOTALL)
 
 CommandName = Literal["class", "canonical", "reply", "retriage", "ignore", "dismiss", "refused"]
 
@@ -66,7 +67,7 @@ def _parse_comment(comment: Comment, issue: Issue) -> list[Command]:
         name="refused", author=comment.author, created_at=comment.created_at, comment_id=comment.id
     )
     lines = [line.lower().split() for line in _unquoted_lines(comment.body)]
-    typed = [words[1:] for words in lines if words[:1] == [PREFIX]]
+    typed = [[word.strip("`") for word in words[1:]] for words in lines if words[:1] == [PREFIX]]
     return [_parse_words(words, blank, issue) for words in typed[:_MAX_PER_COMMENT]]
 
 
@@ -74,9 +75,12 @@ def _unquoted_lines(markdown: str) -> Iterator[str]:
     """Yield the lines of top-level paragraphs: no quotes, lists, code or HTML."""
     for token in MarkdownIt().disable("inline").parse(markdown):
         if token.type == "inline" and token.level == 1:
-            # Code spans and HTML comments can run over several lines.
-            visible = re.sub(r"`+[^`]*(?:`+|$)|<!--.*?(?:-->|$)", "…", token.content, flags=re.S)
-            yield from visible.split("\n")
+            yield from _CODE_OR_HIDDEN.sub(_on_one_line, token.content).split("\n")
+
+
+def _on_one_line(match: re.Match[str]) -> str:
+    """Keep a code span or an HTML comment from starting lines of its own."""
+    return match[0].replace("\n", " ")
 
 
 def _parse_words(words: list[str], blank: Command, issue: Issue) -> Command:

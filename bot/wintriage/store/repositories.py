@@ -37,6 +37,12 @@ def find_repository(engine: Engine, full_name: str) -> StoredRepository | None:
     return StoredRepository(*row) if row else None
 
 
+def is_remembered(engine: Engine, repository_id: int) -> bool:
+    with engine.connect() as connection:
+        row = connection.execute(_SELECT.where(repositories.c.id == repository_id)).first()
+    return row is not None
+
+
 def list_repositories(engine: Engine) -> list[StoredRepository]:
     with engine.connect() as connection:
         rows = connection.execute(_SELECT.order_by(repositories.c.full_name))

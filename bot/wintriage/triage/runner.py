@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Container, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Literal
 from uuid import uuid4
 
 from sqlalchemy import Engine
@@ -23,7 +23,7 @@ from wintriage.policy.wording import has_verdict, word_reply
 from wintriage.records import FailureClass
 from wintriage.store import remember_repository
 from wintriage.store.journal import Journal
-from wintriage.store.repositories import forget_issue
+from wintriage.store.repositories import forget_issue, is_remembered
 from wintriage.store.reviews import drop_review, find_review
 from wintriage.triage.bookkeeping import Books, Outcome, fingerprint
 from wintriage.triage.configs import ConfigInForce, config_in_force
@@ -33,6 +33,7 @@ from wintriage.triage.writing import Writer
 MAX_DRAFT = 65_000  # GitHub takes 65,536 characters, and the marker needs some.
 
 _NOTHING_TO_SAY = (Skip.UNSURE, Skip.NOT_WINDOWS, Skip.NOT_A_BUILD_FAILURE)
+_REACTION_TRIES = 3
 _log = logging.getLogger(__name__)
 
 
@@ -51,13 +52,23 @@ class Triage:
     """
 
     def __init__(
-        self, engine: Engine, linker: Linker, repository: Repository, model: Model | None = None
+        self,
+        engine: Engine,
+        linker: Linker,
+        repository: Repository,
+        model: Model | None = None,
+        *,
+        comment_first: bool = False,
     ) -> None:
+        """Set `comment_first` where the journal is thrown away after the run.
+
+        There, labels that a failed run left without their comment would say that it was deleted.
+        """
         self._engine = engine
         self._linker = linker
         self._repository = repository
         self._reader = Reader(engine, linker, repository, model)
-        self._writer = Writer(repository, Journal(engine, repository.id))
+        self._writer = Writer(repository, Journal(engine, repository.id), comment_first)
         self._books = Books(engine, repository.id)
 
     def run(
@@ -67,13 +78,21 @@ class Triage:
         run_id: str,
         occasion: Occasion = Occasion.REPORT,
         new_comments: Container[int | None] | None = None,
+        asked_by: str | None = None,
     ) -> Outcome:
         """Read the issue as it is now, and make the writes that are still missing.
 
         Keep `run_id` the same across retries. With a database that forgets, name in
-        `new_comments` the comments whose commands have yet to run.
+        `new_comments` the comments whose commands have yet to run. `asked_by` is a maintainer
+        who wants it done as by `/wintriage retriage`.
         """
-        return self._run(number, run_id, occasion, () if occasion.is_backlog else new_comments)
+        given = [_command("retriage", asked_by)] if asked_by else []
+        new_comments = () if occasion.is_backlog else new_comments
+        return self._run(number, run_id, occasion, new_comments, given)
+
+    @property
+    def config_problem(self) -> str | None:
+        return self._config.problem
 
     def correct(self, number: int, failure_class: FailureClass, *, by: str) -> Outcome:
         """Do as `/wintriage class` does. Here and below, the caller checks the permission."""
@@ -128,9 +147,7 @@ class Triage:
         return outcome
 
     def _order(self, number: int, name: CommandName, by: str, argument: str = "") -> Outcome:
-        now = datetime.now(UTC).replace(microsecond=0)  # As coarse as GitHub's, to sort with them.
-        command = Command(name=name, argument=argument, author=by, created_at=now)
-        return self._run(number, _new_run_id(), Occasion.LABEL, (), [command])
+        return self._run(number, _new_run_id(), Occasion.LABEL, (), [_command(name, by, argument)])
 
     def _run(
         self,
@@ -200,16 +217,27 @@ class Triage:
                 worked = command.name != "refused" and not in_vain
                 understood[command.comment_id] = worked and understood.get(command.comment_id, True)
         for comment_id, worked in understood.items():
-            with suppress(errors.GitHubError):
-                self._repository.react(comment_id, "+1" if worked else "confused")
+            self._react(comment_id, "+1" if worked else "confused")
+
+    def _react(self, comment_id: int, reaction: Literal["+1", "confused"]) -> None:
+        """Try hard: for the Action, this is the only record that the command has run."""
+        for _ in range(_REACTION_TRIES):
+            try:
+                return self._repository.react(comment_id, reaction)
+            except errors.GitHubError as error:
+                _log.warning("could not react to comment %s: %s", comment_id, error)
+                if not isinstance(error, errors.Transient):
+                    break
+        return None
 
     def _read(self, number: int, run_id: str) -> Snapshot:
         """Read the issue, and keep the thread index in step with it."""
         try:
             snapshot = self._reader.snapshot(number, run_id)
         except errors.Gone:
-            self._linker.forget(self._repository.id, number)
-            forget_issue(self._engine, self._repository.id, number)
+            if is_remembered(self._engine, self._repository.id):
+                self._linker.forget(self._repository.id, number)
+                forget_issue(self._engine, self._repository.id, number)
             raise
         # Only now, or a late job would bring back a repository that was uninstalled.
         remember_repository(self._engine, self._repository.id, self._repository.full_name)
@@ -230,6 +258,11 @@ class Triage:
     @cached_property
     def _config(self) -> ConfigInForce:
         return config_in_force(self._engine, self._repository)
+
+
+def _command(name: CommandName, by: str, argument: str = "") -> Command:
+    now = datetime.now(UTC).replace(microsecond=0)  # As coarse as GitHub's, to sort with them.
+    return Command(name=name, argument=argument, author=by, created_at=now)
 
 
 def _new_run_id() -> str:

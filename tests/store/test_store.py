@@ -1,0 +1,133 @@
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib import import_module
+from pkgutil import iter_modules
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import func, select, text
+
+from wintriage import store
+from wintriage.errors import WintriageError
+from wintriage.policy.actions import Action, ActionKind
+from wintriage.policy.commands import Command
+from wintriage.store import activity, decisions
+from wintriage.store.journal import IssueBusy, Journal
+from wintriage.store.tables import metadata
+
+BIG_ID = 2**40
+NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
+LABELLING = [Action(ActionKind.ADD_LABEL, "os: windows")]
+
+for module in iter_modules(store.__path__):  # Each adds its tables to the metadata.
+    import_module(f"wintriage.store.{module.name}")
+
+
+@pytest.fixture
+def engine(database_url):
+    engine = store.open_database(database_url)
+    store.remember_repository(engine, BIG_ID, "acme/widget", 7)
+    yield engine
+    engine.dispose()
+
+
+def entry(message):
+    return activity.Activity(kind="skipped", message=message, number=1, run_id="run")
+
+
+def test_the_migrations_make_the_tables_that_the_code_expects(engine):
+    with engine.connect() as connection:
+        context = MigrationContext.configure(
+            connection, opts={"version_table": "wintriage_version"}
+        )
+        assert compare_metadata(context, metadata) == []
+
+
+def test_processes_that_start_together_all_migrate(database_url):
+    script = (
+        "import sys; from wintriage.store import open_database;"
+        "print(flush=True); input(); open_database(sys.argv[1])"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    started = [
+        subprocess.Popen([sys.executable, "-c", script, database_url], **pipes) for _ in range(3)
+    ]
+    for process in started:
+        process.stdout.readline()
+    for process in started:
+        process.stdin.write(b"\n")
+    for process in started:
+        process.communicate()
+    assert [process.returncode for process in started] == [0, 0, 0]
+
+
+def test_a_database_from_a_newer_version_is_refused(engine):
+    with engine.begin() as connection:
+        connection.execute(text("UPDATE wintriage_version SET version_num = '9999'"))
+    with pytest.raises(WintriageError, match="newer wintriage"):
+        store.migrate(engine)
+
+
+@pytest.mark.parametrize(
+    "url", ["mysql://kim:hunter2@db/x", "postgres://kim:hunter2@127.0.0.1:x/y"]
+)
+def test_a_bad_url_is_refused_without_its_password(url):
+    with pytest.raises(WintriageError, match="DATABASE_URL") as caught:
+        store.open_database(url)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_file_that_is_no_database_is_refused_and_kept(tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("Buy milk. " * 100)
+    with pytest.raises(WintriageError, match="not a database"):
+        store.open_database(f"sqlite:///{notes}")
+    assert notes.read_text() == "Buy milk. " * 100
+
+
+def test_a_name_leads_to_the_repository_that_bore_it_last(engine):
+    store.remember_repository(engine, BIG_ID, "acme/gadget")
+    assert store.find_repository(engine, "acme/widget") is None
+    assert store.find_repository(engine, "Acme/Gadget").installation_id == 7
+    store.remember_repository(engine, 2, "acme/gadget")
+    assert store.find_repository(engine, "acme/gadget").id == 2
+
+
+def test_uninstalling_deletes_that_installations_data_alone(engine):
+    store.remember_repository(engine, 2, "other/tool", 8)
+    command = Command(name="ignore", author="kim", created_at=NOON, comment_id=BIG_ID)
+    for repository_id in (BIG_ID, 2):
+        Journal(engine, repository_id).begin(1, "run", LABELLING, 0)
+        decisions.record_commands(engine, repository_id, 1, [command])
+        activity.log_activity(engine, repository_id, entry("Hello"))
+
+    store.forget_installation(engine, 7)
+
+    assert decisions.commands_run(engine, 2, 1) == [command]
+    with engine.connect() as connection:
+        for table in metadata.tables.values():
+            if "repository_id" in table.c:
+                assert [key.ondelete for key in table.foreign_keys].count("CASCADE") >= 1, table
+                left = select(func.count()).where(table.c.repository_id == BIG_ID)
+                assert connection.scalar(left) == 0
+
+
+def test_of_two_writers_who_saw_the_same_past_one_is_turned_away(engine):
+    journal = Journal(engine, BIG_ID)
+    (write,) = journal.begin(1, "first", LABELLING, 0)
+    with pytest.raises(IssueBusy):
+        journal.begin(1, "second", LABELLING * 2, 0)
+    for state in ("done", "failed"):
+        journal.finish([replace(write, state=state)])
+    assert journal.of_issue(1) == journal.of_run("first") == [replace(write, state="done")]
+
+
+def test_the_log_is_bounded_and_takes_any_text(engine, monkeypatch):
+    monkeypatch.setattr(activity, "KEPT_PER_REPOSITORY", 3)
+    for message in ("a", "b", "c", "c", "nul\0 half\ud800"):
+        activity.log_activity(engine, BIG_ID, entry(message))
+    messages = [each.message for each in activity.list_activity(engine, BIG_ID)]
+    assert messages == ["nul\ufffd half?", "c", "b"]

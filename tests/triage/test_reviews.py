@@ -1,0 +1,115 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.triage.reports import COMPILE_LINE, SDK_LINE, TITLE, only_comment, report
+from wintriage.errors import InputError
+from wintriage.records import FailureClass
+from wintriage.store.journal import IssueBusy
+from wintriage.store.reviews import list_reviews
+from wintriage.triage import DraftGone, IssueChanged, Skip
+
+
+def hold(repo, bot):
+    repo.set_config("mode: suggest")
+    issue = repo.open_issue(TITLE, report())
+    bot(issue)
+    return issue, the_review(repo, bot)
+
+
+def the_review(repo, bot):
+    (review,) = list_reviews(bot.engine, repo.id)
+    return review
+
+
+def send(bot, review, text=None):
+    text = review.draft if text is None else text
+    return bot.triage().send_draft(review.number, text, by="maintainer", seen=review.fingerprint)
+
+
+def test_an_edited_draft_is_posted_as_edited_and_stays_so(repo, bot):
+    issue, review = hold(repo, bot)
+    assert (review.state, review.failure_class) == ("held", "sdk-component-missing")
+    assert SDK_LINE in [line["text"] for line in review.details["evidence"]["context"]]
+
+    send(bot, review, "Install the SDK.\r\n\r\nThen retry.")
+    repo.set_config("mode: auto")
+    issue.edit(body=report(COMPILE_LINE))
+    bot(issue)
+    assert only_comment(issue).startswith("Install the SDK.\n\nThen retry.\n\n<!--")
+    assert list_reviews(bot.engine, repo.id) == []
+
+
+def test_a_draft_sent_by_many_at_once_and_again_is_posted_once(repo, make_bot, database_url):
+    bot = make_bot(url=database_url)
+    issue, review = hold(repo, bot)
+
+    def try_to_send(text):
+        try:
+            return send(bot, review, text).draft
+        except (IssueBusy, DraftGone):
+            return None
+
+    with ThreadPoolExecutor(4) as pool:
+        (sent,) = filter(None, pool.map(try_to_send, ["One", "Two", "Three", "Four"]))
+    with pytest.raises(DraftGone):
+        send(bot, review)
+    assert only_comment(issue).startswith(sent)
+
+
+def test_a_draft_whose_issue_has_changed_is_flagged_first(repo, bot):
+    issue, review = hold(repo, bot)
+    issue.edit(body=report(COMPILE_LINE))
+    with pytest.raises(IssueChanged):
+        send(bot, review)
+    assert issue.bot_comments == []
+    send(bot, the_review(repo, bot))
+    assert COMPILE_LINE in only_comment(issue)
+
+
+def test_an_update_to_a_sent_draft_is_held_too(repo, bot):
+    issue, review = hold(repo, bot)
+    send(bot, review)
+    issue.edit(body=report(COMPILE_LINE))
+    assert bot(issue).skipped is Skip.HELD
+    assert SDK_LINE in only_comment(issue)
+    send(bot, the_review(repo, bot))
+    assert COMPILE_LINE in only_comment(issue)
+
+
+@pytest.mark.parametrize("text", [" \n", "x" * 66_000], ids=["blank", "too long"])
+def test_a_draft_that_github_would_refuse_is_kept(repo, bot, text):
+    _, review = hold(repo, bot)
+    with pytest.raises(InputError, match="characters"):
+        send(bot, review, text)
+    assert the_review(repo, bot) == review
+
+
+def test_a_dismissed_draft_does_not_come_back(repo, bot):
+    issue, review = hold(repo, bot)
+    bot.triage().dismiss(issue.number, by="maintainer")
+    issue.edit(body=report(COMPILE_LINE))
+    assert bot(issue).skipped is Skip.DISMISSED
+    with pytest.raises(DraftGone):
+        send(bot, review)
+
+
+@pytest.mark.parametrize("text", ["/wintriage reply", "Install the SDK."])
+def test_an_answer_on_github_clears_the_draft(repo, bot, text):
+    issue, _ = hold(repo, bot)
+    issue.comment(text)
+    bot(issue)
+    assert list_reviews(bot.engine, repo.id) == []
+    assert len(issue.bot_comments) == text.startswith("/")
+
+
+def test_an_unsure_report_is_listed_and_can_be_corrected(repo, bot):
+    repo.set_config("mode: suggest\nthreshold: 1")
+    issue = repo.open_issue(TITLE, report())
+    bot(issue)
+    assert (the_review(repo, bot).state, issue.labels) == ("unsure", [])
+
+    bot.triage().correct(issue.number, FailureClass.LINK_ERROR, by="maintainer")
+    review = the_review(repo, bot)
+    assert (review.state, review.failure_class) == ("held", "link-error")
+    assert ("build: link-error" in issue.labels, issue.bot_comments) == (True, [])
