@@ -53,6 +53,7 @@ EXCHANGES = [
     ("bot", f"POST {REPO}/issues/1/comments", {"body": "Locked"}, 403),
     ("bot", f"PATCH {REPO}/issues/comments/{{comment}}", {"body": "Edited"}, 200),
     ("bot", f"POST {REPO}/issues/comments/{{comment}}/reactions", {"content": "+1"}, 201),
+    ("bot", f"GET {REPO}/issues/comments/{{comment}}/reactions", None, 200),
     ("bot", f"DELETE {REPO}/issues/comments/{{spare_comment}}", None, 204),
     ("bot", f"GET {REPO}/labels", None, 200),
     ("bot", f"POST {REPO}/labels", {"name": "new", "color": "ffffff"}, 201),

@@ -233,6 +233,11 @@ class Repository:
             "POST", f"/issues/comments/{comment_id}/reactions", {"content": reaction}
         )
 
+    def reactions(self, comment_id: int) -> set[tuple[str, str]]:
+        """Return a comment's reactions, as pairs of login and reaction."""
+        listed = list_all(self, f"/issues/comments/{comment_id}/reactions")
+        return {((data.get("user") or {}).get("login", ""), data["content"]) for data in listed}
+
     # The rest.
 
     def config_file(self) -> bytes | None:

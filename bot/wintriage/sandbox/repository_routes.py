@@ -10,9 +10,7 @@ from typing import Any, NoReturn
 
 from flask import Blueprint, Response, abort, g, request
 
-from wintriage.github.payloads import format_time
 from wintriage.sandbox import shapes
-from wintriage.sandbox.accounts import now
 from wintriage.sandbox.gate import (
     caller,
     error,
@@ -234,9 +232,13 @@ def react(comment_id: int) -> Response:
     is_new = (login, content) not in comment.reactions
     if is_new:
         comment.reactions.append((login, content))
-    shape = {"user": shapes.user(world(), login), "content": content}
-    shape |= {**shapes.identifiers("Reaction", comment.id), "created_at": format_time(now())}
-    return reply(shape, 201 if is_new else 200)
+    return reply(shapes.reaction(comment, login, content), 201 if is_new else 200)
+
+
+@routes.get("/issues/comments/<int:comment_id>/reactions")
+def list_reactions(comment_id: int) -> Response:
+    comment = _comment(comment_id)
+    return numbered_page(comment.reactions, lambda each: shapes.reaction(comment, *each))
 
 
 @routes.get("/labels")

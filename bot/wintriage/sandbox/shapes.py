@@ -188,6 +188,15 @@ def comment(fake: FakeComment) -> Json:
     }
 
 
+def reaction(fake: FakeComment, login: str, content: str) -> Json:
+    return {
+        **identifiers("Reaction", fake.id),
+        "user": user(fake.world, login),
+        "content": content,
+        "created_at": _time(fake.created_at),
+    }
+
+
 def event(fake: FakeEvent) -> Json:
     shape = {
         **identifiers("Event", fake.id),
