@@ -18,6 +18,7 @@ from wintriage.github.records import Label
 from wintriage.github.repository import Repository
 from wintriage.policy import DEFAULT_CONFIG
 from wintriage.policy.actions import Action, ActionKind
+from wintriage.policy.commands import read_commands
 from wintriage.policy.history import rebuild_history, settle_all
 from wintriage.settings import Settings
 from wintriage.store import open_database, runs
@@ -25,6 +26,7 @@ from wintriage.store.decisions import commands_run
 from wintriage.store.journal import Journal
 from wintriage.triage import Skip
 from wintriage.triage.configs import config_in_force
+from wintriage.triage.reading import Maintainers
 from wintriage.triage.writing import Writer
 
 _CHANGED_SINCE = "it has been changed since"
@@ -101,6 +103,7 @@ class _Undo:
         self._tally = tally
         self._cancelled = cancelled
         self._journal = Journal(engine, repository.id)
+        self._maintainers = Maintainers(repository)
         self._writer = Writer(repository, self._journal)
         self._config = config_in_force(engine, repository).config or DEFAULT_CONFIG
         self._written = [w for w in self._journal.of_run(tally.run_id) if w.state != "failed"]
@@ -145,6 +148,8 @@ class _Undo:
         writes = settle_all(journalled, issue, bot, events)
         self._journal.finish([write for write in writes if write not in journalled])
         commands = commands_run(self._engine, repository.id, number)
+        # The Action's journal knows nothing of the commands that were given after its run.
+        commands += read_commands(issue, self._maintainers, {c.comment_id for c in commands})
         history = rebuild_history(
             issue, self._config, bot=bot, events=events, commands=commands, writes=writes
         )

@@ -1,19 +1,16 @@
 """What `retriage` and `undo` show: progress on standard error, results on standard output."""
 
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import rich.progress
 from rich.console import Console
 
-from wintriage.batch import Progress
+from wintriage.batch.progress import LoggedProgress, Progress
 from wintriage.errors import WintriageError
 from wintriage.github.errors import GitHubError
 from wintriage.replies.quoting import printable
-
-_SECONDS_BETWEEN_LINES = 10
 
 
 class _Bar(Progress):
@@ -32,28 +29,10 @@ class _Bar(Progress):
         self._bar.console.print(printable(message), markup=False, highlight=False)
 
 
-class _Log(Progress):
-    """For a file or a CI log, where a bar cannot be redrawn."""
-
-    def begin(self, step: str, total: int | None = None) -> None:
-        self._step, self._total, self._done = step, total, 0
-        self.note(f"{step}..." if total is None else f"{step}: 0 of {total:,}")
-
-    def advance(self, count: int = 1) -> None:
-        self._done += count
-        if time.monotonic() - self._shown_at >= _SECONDS_BETWEEN_LINES:
-            of_total = "" if self._total is None else f" of {self._total:,}"
-            self.note(f"{self._step}: {self._done:,}{of_total}")
-
-    def note(self, message: str) -> None:
-        self._shown_at = time.monotonic()
-        print(printable(message), file=sys.stderr, flush=True)
-
-
 @contextmanager
 def shown_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _Log()
+        yield LoggedProgress()
         return
     with rich.progress.Progress(
         rich.progress.TextColumn("{task.description}", markup=False),
