@@ -192,6 +192,14 @@ def test_a_forged_marker_is_ignored(repo, bot):
     assert COMPILE_LINE in only_comment(issue)
 
 
+@pytest.mark.parametrize("credentials", ["app", "token"])
+def test_other_credentials_add_no_second_comment(repo, make_bot, credentials):
+    issue = repo.open_issue(TITLE, report())
+    make_bot("actions")(issue)
+    assert make_bot(credentials)(issue).skipped is Skip.COMMENTED_ELSEWHERE
+    assert len(issue.comments) == 1
+
+
 def test_a_hostile_line_comes_out_inert_and_redacted(repo, bot):
     token = "ghp_" + "Zq9x" * 9
     line = (

@@ -54,6 +54,7 @@ class Skip(StrEnum):
     HELD = "the draft is held for a maintainer"
     DISMISSED = "a maintainer dismissed it"
     COMMENT_DELETED = "the comment was deleted"
+    COMMENTED_ELSEWHERE = "another installation of the bot has commented"
     COMMENT_EDITED = "a maintainer edited the comment"
     CORRECTION_STANDS = "a maintainer's correction stands"
     LOG_UNREADABLE = "the attached log cannot be read any more"

@@ -12,7 +12,7 @@ from wintriage.policy.config import Config
 from wintriage.records import Comment, Issue
 from wintriage.replies import Marker, read_marker, without_marker
 
-CommentState = Literal["none", "held", "posted", "deleted"]
+CommentState = Literal["none", "held", "posted", "deleted", "elsewhere"]
 _Actor = Literal["us", "a person", "another bot"]
 
 
@@ -75,6 +75,8 @@ def rebuild_history(
     on_comments = [write.action.kind for write in done if not write.action.kind.is_label]
     if comment:
         state: CommentState = "posted"
+    elif _has_another_installations_comment(issue, events, config):
+        state = "elsewhere"
     elif on_comments and on_comments[-1] is not ActionKind.DELETE_COMMENT:
         state = "deleted"
     elif labelled > sum(write.action.kind is ActionKind.ADD_LABEL for write in done):
@@ -197,6 +199,16 @@ def _is_bots(event: LabelEvent, bot: str, config: Config) -> bool:
         and event.actor.casefold() == bot.casefold()
         and event.label.casefold() in config.labels.by_name
     )
+
+
+def _has_another_installations_comment(
+    issue: Issue, events: Sequence[LabelEvent], config: Config
+) -> bool:
+    """The Action, an App and a token have different names. A stranger cannot forge the labels."""
+    bots = {
+        e.actor for e in events if e.actor_is_bot and e.label.casefold() in config.labels.by_name
+    }
+    return any(comment.author in bots and read_marker(comment.body) for comment in issue.comments)
 
 
 def _has_unexplained_event(

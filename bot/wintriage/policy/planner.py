@@ -186,6 +186,8 @@ def _reason_not_to_post(case: Case, wording: Wording) -> Skip | None:
         return Skip.LABELS_ONLY
     if case.history.comment_state == "deleted":
         return Skip.COMMENT_DELETED
+    if case.history.comment_state == "elsewhere":
+        return Skip.COMMENTED_ELSEWHERE
     if not case.asks("retriage") and (reason := reason_not_to_comment(case)):
         return reason
     was_held = case.history.comment_state == "held" and not case.asks("retriage")

@@ -86,7 +86,7 @@ class Reader:
         issue, now = self._with_attachments(snapshot.issue), datetime.now(UTC)
         diagnosed = self._diagnose(issue, config, snapshot.writes)
         past = commands_run(self._engine, self._repository.id, snapshot.number)
-        waiting = []
+        waiting: list[Command] = []
         for command in read_commands(issue, self._maintainers, {c.comment_id for c in past}):
             # `new_comments` may cost a request, which a stranger's comments must not cause.
             is_new = now - command.created_at < _COMMANDS_EXPIRE and (
