@@ -5,6 +5,7 @@ So a non-ASCII literal works, but not inside a character class, and `.` matches 
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import re2
@@ -38,6 +39,12 @@ def compile_pattern(pattern: str, *, ignore_case: bool = True) -> Pattern:
         raise InputError(f"{pattern!r} is not an RE2 pattern: {reason}") from error
 
 
+@lru_cache(maxsize=1024)
+def any_of(patterns: tuple[str, ...]) -> Pattern:
+    """Return one pattern for them all, in which `^` and `$` match at each line."""
+    return compile_pattern("(?m)" + "|".join(f"(?:{pattern})" for pattern in patterns))
+
+
 class PatternSet:
     """Many patterns tried at once. Each runs only on text that holds its literal parts."""
 
@@ -59,10 +66,6 @@ class PatternSet:
     def matching(self, data: bytes) -> list[int]:
         """Return the positions of the patterns that match, in no order."""
         return (self._patterns and self._filter.Match(data)) or []
-
-    def possible(self, data: bytes) -> list[int]:
-        """Return the patterns whose literal parts all occur: a cheap test for a block of lines."""
-        return (self._patterns and self._filter.Match(data, potential=True)) or []
 
     def __getitem__(self, position: int) -> Pattern:
         if position not in self._compiled:

@@ -42,14 +42,14 @@ def advice_for_class(failure_class: FailureClass, line: str, environment: Enviro
 def advice_for_no_cause(
     reason: NoCauseReason,
     wrappers: Sequence[Wrapper],
-    words_shown: set[str],
+    flags_shown: set[str],
     environment: Environment,
 ) -> Advice:
-    """Ask for the one thing that would show the cause, but for no flag among `words_shown`."""
+    """Ask for the one thing that would show the cause, but for no flag among `flags_shown`."""
     fallback = _table("fallbacks")["no-cause"][reason]
     own_steps = [wrapper.steps for wrapper in wrappers] if reason == "wrapper-only" else []
     for steps in (*own_steps, map(parse_step, fallback["steps"])):
-        unmet = (s for s in steps if words_shown.isdisjoint(_QUOTED_FLAG.findall(s.text)))
+        unmet = (s for s in steps if flags_shown.isdisjoint(_QUOTED_FLAG.findall(s.text)))
         if asked := _fitting(unmet, environment):
             break
     return Advice(verdict=fallback["verdict"], steps=asked, values=_values(environment))

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from wintriage.causes.entries import Cause, Entry, Noise, Wrapper
-from wintriage.patterns import Pattern, PatternSet, compile_pattern, to_bytes, to_text
+from wintriage.patterns import PatternSet, any_of, to_bytes, to_text
 from wintriage.records import FailureClass
 
 _CLASS_ORDER = {failure_class: rank for rank, failure_class in enumerate(FailureClass)}
@@ -44,10 +43,10 @@ class Catalogue:
         needs_met: dict[str, bool] = {}
 
         def applies(entry: Entry, line: bytes) -> bool:
-            if entry.unless and _any_of(entry.unless).search(line):
+            if entry.unless and any_of(entry.unless).search(line):
                 return False
             if entry.needs and entry.id not in needs_met:
-                needs_met[entry.id] = bool(_any_of(entry.needs).search(b"\n".join(encoded)))
+                needs_met[entry.id] = bool(any_of(entry.needs).search(b"\n".join(encoded)))
             return needs_met.get(entry.id, True)
 
         findings = {}
@@ -61,7 +60,7 @@ class Catalogue:
     def captures(self, cause: Cause, line: str) -> dict[str, str]:
         """Return the named groups of the cause's first pattern that matches."""
         for pattern in cause.patterns:
-            if match := _any_of((pattern,)).search(to_bytes(line)):
+            if match := any_of((pattern,)).search(to_bytes(line)):
                 return {
                     name if isinstance(name, str) else to_text(name): to_text(value)
                     for name, value in match.groupdict().items()
@@ -87,8 +86,3 @@ class Catalogue:
             )
         )
         return Finding(tuple(causes), wrapper, noise)
-
-
-@cache
-def _any_of(patterns: tuple[str, ...]) -> Pattern:
-    return compile_pattern("(?m)" + "|".join(f"(?:{pattern})" for pattern in patterns))

@@ -44,6 +44,7 @@ def ranking_features(report: Report) -> list[Features]:
     totals: Counter[str] = Counter(candidate.kind for candidate in in_body)
     best_kind = next((k for k in (*_CAUSE_KINDS, "tentative", "fatal") if totals[k]), "none")
     title = {word for word in words(report.title) if len(word) > 3}
+    in_logs = {c.cause.failure_class for c in candidates if c.cause and c.line.is_log}
     seen: Counter[str] = Counter()
     rows = []
     for index, candidate in enumerate(candidates):
@@ -65,6 +66,10 @@ def ranking_features(report: Report) -> list[Features]:
             seen[kind] + 1 == totals[kind] and f"kind:{kind}/last",
             candidate.follows_header and f"announced/{kind}",
             candidate.follows_header and "announced",
+            candidate.cause
+            and not line.is_log
+            and candidate.cause.failure_class in in_logs
+            and "echo",
             _ends_block(report, candidate.position) and f"ends-block/{kind}",
             candidate.cause and f"class:{candidate.cause.failure_class}",
             after and after.position - candidate.position < 3 and f"next:{after.kind}",
@@ -111,6 +116,7 @@ def overview(report: Report) -> Overview:
     found = {"title": cues(report.title), "prose": cues(prose), "log": cues(log)}
     shape = flags(not report.title and "untitled", not log and "no-log", not prose and "no-prose")
     findings = shape | flags(
+        f"log-lines:{_bucket(sum(line.is_log for line in body) // 2)}",
         *(f"has:{c.kind}/{'log' if c.line.is_log else 'prose'}" for c in report.candidates),
         *(f"cue:{name}" for name in found["prose"] if name in ("screenshot", "log-elsewhere")),
     )
@@ -149,7 +155,7 @@ def deciding_features(best: Candidate | None, scores: Sequence[float]) -> Featur
 
 
 def setting_features(best: Candidate | None, whole: Overview) -> Features:
-    """Running programs also meet locked files and dead servers, but no compile errors."""
+    """Any program can meet a locked file or a dead server, but not a compile error."""
     cause = best.cause if best and best.kind != "runtime" else None
     error = "none" if cause is None else "any" if cause.failure_class in _ANY_PROGRAM else "build"
     return flags(f"setting:{whole.setting}", f"error:{error}", f"error:{error}/{whole.setting}")

@@ -57,8 +57,11 @@ def load_model(path: Path | None = None) -> Model:
             f"{path} has model format {stored['format']}, and this version reads {FORMAT}: "
             "upgrade wintriage"
         )
-    heads = {name: Linear(**stored["heads"][name]) for name in _HEADS}
-    return Model(**heads, threshold=stored["threshold"])
+    try:
+        heads = {name: Linear(**stored["heads"][name]) for name in _HEADS}
+        return Model(**heads, threshold=stored["threshold"])
+    except (KeyError, TypeError) as error:
+        raise InputError(f"the model {path} is damaged") from error
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -26,7 +26,7 @@ _LINES_THAT_VOTE = 4
 _CASCADING = (FailureClass.COMPILE_ERROR, FailureClass.LINK_ERROR)
 _FOLDED = -30.0
 # A rule's share of its line's vote. A new rule has no examples from which to learn that.
-_TRUST_IN_RULES = {"specific": 0.6, "generic": 0.3, "tentative": 0.25}
+_TRUST_IN_RULES = {"specific": 0.75, "generic": 0.4, "tentative": 0.35}
 # Below this, a doubtful report keeps the class that it would have, for a maintainer to review.
 _CLEARLY_NO_FAILURE = 0.85
 
@@ -156,9 +156,11 @@ def answer(ranking: Ranking, asked: Questions, model: Model, on_windows: bool = 
     platform_chances = softmax(model.platform.scores([asked.platform])[0])
     if on_windows and PLATFORMS[int(platform_chances.argmax())] != "other":
         platform_chances = np.array([1.0, 0.0, 0.0])
-    index = int(chances[:-1].argmax())
-    deciding = None
-    if index < len(LINE_CLASSES) and ranking.best:
+    index, deciding = len(LINE_CLASSES), None
+    by_line = chances[: len(LINE_CLASSES)]
+    # Whether a line decides is settled first: doubt between classes is no sign that none does.
+    if ranking.best and by_line.sum() > chances[index]:
+        index = int(by_line.argmax())
         # Quote the line that speaks most for the class, so that the two never disagree.
         support = softmax(ranking.scores) * ranking.class_chances[:, index]
         deciding = ranking.candidates[int(support.argmax())]

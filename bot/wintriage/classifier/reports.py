@@ -11,7 +11,17 @@ from wintriage.logs import ALARM_WORDS, FATAL_WORDS
 from wintriage.patterns import compile_pattern, matching_lines
 from wintriage.records import FailureClass, Line
 
-Kind = Literal["specific", "generic", "tentative", "runtime", "wrapper", "noise", "fatal", "plain"]
+Kind = Literal[
+    "specific",  # A cause from the catalogue, with its flags...
+    "generic",
+    "tentative",
+    "runtime",  # ...or one that shows a test or a running program failing.
+    "wrapper",
+    "noise",
+    "fatal",  # Unknown to the catalogue: it says "error", some milder alarm, or nothing.
+    "plain",
+    "quiet",
+]
 
 _MOST_CANDIDATES = 60
 _ALARM = compile_pattern(f"(?m){ALARM_WORDS}")
@@ -61,14 +71,16 @@ def build_report(lines: Sequence[Line], catalogue: Catalogue) -> Report:
     fatal = matching_lines(_FATAL, texts)
     announced = {position + 1 for position in matching_lines(_HEADER, texts)} - {len(texts)}
     # Most alarms in prose are the reporter's own words, but people do quote messages there.
-    positions = (
-        findings.keys() | matching_lines(_ALARM, texts) | announced | _last_words(lines, findings)
-    )
+    alarms = matching_lines(_ALARM, texts) | announced
+    positions = findings.keys() | alarms | _last_words(lines, findings)
     distinct: dict[tuple[str, bool], int] = {}
     for position in sorted(positions):
         distinct.setdefault((texts[position].translate(_DIGITS), lines[position].is_log), position)
     survived = _survived(texts)
-    kinds = {p: _kind(findings.get(p), p in fatal, p in survived) for p in distinct.values()}
+    kinds: dict[int, Kind] = {
+        p: "noise" if p in survived else _kind(findings.get(p), p in fatal, p in alarms)
+        for p in distinct.values()
+    }
     return Report(
         lines,
         findings,
@@ -101,7 +113,7 @@ def _last_words(lines: Sequence[Line], findings: dict[int, Finding]) -> set[int]
 
 
 def _survived(texts: Sequence[str]) -> set[int]:
-    """Return the lines inside CMake's warnings, which word their messages just as its errors do."""
+    """Return the lines inside CMake's warnings, which are worded just like its errors."""
     inside = set()
     for header in matching_lines(_CMAKE_WARNING, texts):
         for position in range(header + 1, min(len(texts), header + _LONGEST_WARNING)):
@@ -111,11 +123,9 @@ def _survived(texts: Sequence[str]) -> set[int]:
     return inside
 
 
-def _kind(finding: Finding | None, has_fatal_word: bool, survived: bool) -> Kind:
-    if survived:
-        return "noise"
+def _kind(finding: Finding | None, has_fatal_word: bool, has_alarm: bool) -> Kind:
     if finding is None:
-        return "fatal" if has_fatal_word else "plain"
+        return "fatal" if has_fatal_word else "plain" if has_alarm else "quiet"
     if finding.cause is None:
         return "noise" if finding.noise else "wrapper"
     if finding.cause.failure_class is FailureClass.NOT_A_BUILD_FAILURE:

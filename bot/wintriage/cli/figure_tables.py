@@ -1,4 +1,4 @@
-"""The classifier's figures as Markdown tables, which read well in a terminal and in the model card."""
+"""The classifier's figures as Markdown tables, for a terminal and for the model card."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -1,15 +1,18 @@
 """Diagnoses one text, which may hold several attempts or jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from wintriage.causes import Catalogue
 from wintriage.classifier import Model, Prediction, Report, build_report, predict
 from wintriage.diagnosis.failures import Source, describe
 from wintriage.environment import extract_environment
+from wintriage.logs import is_prompt
 from wintriage.records import Environment, Failure, Line
 
 _MOST_BLOCKS = 8
+_HARMLESS = ("plain", "quiet", "noise")
 _DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -35,20 +38,27 @@ class Reader:
         """`earlier` is what the reporter showed before: it fills in what this text leaves out."""
         report = build_report(lines, self.catalogue)
         prediction = self._predict(report, earlier)
-        others = self._other_blocks(report, prediction)
-        elsewhere = {block for block, (_, other) in others.items() if other.platform == "other"}
-        own_lines = [line for line in lines if not (line.is_log and line.block in elsewhere)]
-        main = self._describe(report, prediction, own_lines, source, earlier)
-        failures = {identity(main): main}
-        for block_report, other in others.values():
-            failure = self._describe(block_report, other, block_report.lines, source, None)
-            failures.setdefault(identity(failure), failure)
+        blocks = self._blocks(report, prediction)
+        elsewhere = {block for block, (_, alone) in blocks.items() if alone.platform == "other"}
+        if elsewhere and elsewhere != blocks.keys():
+            # Jobs on other systems are listed, but have no say in the failure on Windows.
+            kept = [line for line in lines if not (line.is_log and line.block in elsewhere)]
+            report = build_report(kept, self.catalogue)
+            prediction = self._predict(report, earlier)
+        main_block = prediction.deciding.line.block if prediction.deciding else 0
+        blocks.pop(main_block, None)
+        retries = {block for block, (alone, _) in blocks.items() if is_prompt(alone.lines[0].text)}
+        main = self._describe(report, prediction, source, earlier, apart_from=retries)
+        failures = {identity(main): (main_block, main)}
+        for block, (block_report, alone) in blocks.items():
+            failure = self._describe(block_report, alone, source)
+            failures.setdefault(identity(failure), (block, failure))
         return Reading(
             prediction.is_build_failure,
             prediction.confidence,
             main,
-            tuple(sorted(failures.values(), key=lambda f: f.evidence.line if f.evidence else 0)),
-            any(c.line.is_log and c.kind not in ("plain", "noise") for c in report.candidates),
+            tuple(failure for _, failure in sorted(failures.values(), key=itemgetter(0))),
+            any(c.line.is_log and c.kind not in _HARMLESS for c in report.candidates),
         )
 
     def _predict(self, report: Report, earlier: Failure | None) -> Prediction:
@@ -60,24 +70,30 @@ class Reader:
                 return prediction.overruled_by(candidate, candidate.cause.failure_class)
         return prediction
 
-    def _other_blocks(
-        self, report: Report, main: Prediction
-    ) -> dict[int, tuple[Report, Prediction]]:
-        """Diagnose by itself each other log block that shows a cause."""
+    def _blocks(self, report: Report, main: Prediction) -> dict[int, tuple[Report, Prediction]]:
+        """When several log blocks show a failure, diagnose each by itself."""
         if not (main.is_build_failure and main.deciding and main.deciding.line.is_log):
             return {}
-        blocks = dict.fromkeys(
-            candidate.line.block
-            for candidate in report.candidates
-            if candidate.line.is_log and candidate.kind in ("specific", "generic")
+        logs: dict[int, list[Line]] = {}
+        for line in report.lines:
+            if line.is_log:
+                logs.setdefault(line.block, []).append(line)
+        # A block of wrappers alone is usually the tail of another, unless a command begins it.
+        failing = (
+            c.line.block
+            for c in report.candidates
+            if c.line.is_log
+            and (
+                c.kind in ("specific", "generic")
+                or (c.kind == "wrapper" and is_prompt(logs[c.line.block][0].text))
+            )
         )
-        blocks.pop(main.deciding.line.block, None)
+        blocks = list(dict.fromkeys([main.deciding.line.block, *failing]))[:_MOST_BLOCKS]
         found = {}
-        for block in list(blocks)[:_MOST_BLOCKS]:
-            lines = [line for line in report.lines if line.is_log and line.block == block]
-            alone = build_report(lines, self.catalogue)
+        for block in blocks if len(blocks) > 1 else ():
+            alone = build_report(logs[block], self.catalogue)
             prediction = predict(alone, self.model, on_windows=main.platform == "windows")
-            if prediction.is_build_failure and prediction.deciding:
+            if prediction.is_build_failure:
                 found[block] = alone, prediction
         return found
 
@@ -85,11 +101,12 @@ class Reader:
         self,
         report: Report,
         prediction: Prediction,
-        lines: Sequence[Line],
         source: Source,
-        earlier: Failure | None,
+        earlier: Failure | None = None,
+        apart_from: Collection[int] = (),
     ) -> Failure:
         deciding = prediction.deciding.line.number if prediction.deciding else None
+        lines = [line for line in report.lines if not (line.is_log and line.block in apart_from)]
         environment = extract_environment(lines, deciding)
         if earlier:
             environment = _with_stated(environment, earlier.environment)

@@ -1,5 +1,6 @@
 """A prediction, to a Failure with its evidence, environment and advice."""
 
+import re
 from dataclasses import dataclass, replace
 
 from wintriage.causes import Catalogue
@@ -19,6 +20,7 @@ from wintriage.records import (
 )
 
 _CONTEXT_LINES = 3
+_FLAG = re.compile(r"(?<![\w-])--?\w{1,40}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,8 +111,8 @@ def _without_cause(failure: Failure, report: Report, source: Source) -> Failure:
         "no-log": True,
     }
     reason = next(reason for reason, holds in reasons.items() if holds)
-    words_shown = {word.strip("`") for line in report.lines for word in line.text.split()}
-    advice = advice_for_no_cause(reason, wrappers, words_shown, failure.environment)
+    flags_shown = {word for line in report.lines for word in _FLAG.findall(line.text)}
+    advice = advice_for_no_cause(reason, wrappers, flags_shown, failure.environment)
     return replace(failure, no_cause_reason=reason, advice=advice)
 
 

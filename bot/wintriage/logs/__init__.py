@@ -2,7 +2,7 @@
 
 from wintriage.logs.alarms import ALARM_WORDS, FATAL_WORDS
 from wintriage.logs.decoding import MAX_INPUT_BYTES, check_size, decode
-from wintriage.logs.reading import read_log, read_markdown, read_title
+from wintriage.logs.reading import is_prompt, read_log, read_markdown, read_title
 
 __all__ = [
     "ALARM_WORDS",
@@ -10,6 +10,7 @@ __all__ = [
     "MAX_INPUT_BYTES",
     "check_size",
     "decode",
+    "is_prompt",
     "read_log",
     "read_markdown",
     "read_title",

@@ -32,7 +32,8 @@ def decode_in_chunks(data: bytes) -> Iterator[str]:
     encoding = _wide_encoding(data)
     sample = data[:_SAMPLE_BYTES]
     if encoding:
-        sample = sample.decode(encoding, "replace").encode()
+        # Whatever does not decode counts as a control character.
+        sample = sample.decode(encoding, "replace").replace("\ufffd", "\1\1\1\1").encode()
     if _is_binary(sample):
         raise InputError("this is binary data, not text (unpack it first if it is an archive)")
     if encoding:
@@ -62,7 +63,7 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def _is_binary(sample: bytes) -> bool:
     controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
-    return controls > max(1, _MAX_CONTROL_SHARE * len(sample)) or bytes(16) in sample
+    return controls > max(4, _MAX_CONTROL_SHARE * len(sample)) or bytes(16) in sample
 
 
 def _decode_narrow(data: bytes) -> Iterator[str]:

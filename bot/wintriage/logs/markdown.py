@@ -17,7 +17,7 @@ _TAG = re.compile(r"</?(?:details|summary|pre|code|p|b|blockquote)(?: open)?>", 
 _LOOKS_LIKE_LOG = compile_pattern(
     r"^(?:\s{4}|\t)|^\s*(?:\d+>|\[\s*\d+[/%]|-- |\$ |PS |npm |gyp |cargo:|File \"|at \S+ \(|\S+: "
     r"(?:\*\*\*|line \d)|(?:\(\S+\) )?[A-Za-z]:[\\/]|\.{1,2}[\\/]|/[a-z]\S*/|Traceback|CMake [EWD]"
-    r"|(?i:fatal|error|warning|note|info|failed|debug)(?:\[\w+\])? ?:|[A-Za-z.]+(?:Error|Exception):"
+    r"|(?i:fatal|error|warning|note|info|failed|debug)(?:\[\w+\])? ?:|[\w.]+(?:Error|Exception):"
     r"|In file included|Collecting |Compiling \S+ v|Requirement already|Call Stack|checking )"
     r"|(?:\(\d+(?:,\d+)?\) ?|:\d+| |\.exe): (?:fatal )?(?:error|warning|note)\b"
     r"|\b(?:error|warning) [A-Z]{1,4}\d{4}|: undefined reference|^\S+\.\w{1,4}:\d+",

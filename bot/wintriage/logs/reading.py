@@ -36,6 +36,11 @@ def read_title(title: str) -> Line:
     return Line(0, " ".join(" ".join(repair(uncolour(title[:1000]))).split()), is_log=False)
 
 
+def is_prompt(text: str) -> bool:
+    """Whether the line is a command that someone typed into a Windows shell."""
+    return _PROMPT.match(text) is not None
+
+
 def _numbered(text: str | bytes, alarms: Sequence[str]) -> list[NumberedLine]:
     if isinstance(text, bytes):
         chunks = decode_in_chunks(text)
@@ -52,7 +57,7 @@ def _read(runs: Iterable[tuple[bool, list[NumberedLine]]]) -> tuple[Line, ...]:
         was_log, last_job = False, ""
         for number, text, is_log, job in _repaired(run, all_log):
             another_job = job and job != last_job
-            if is_log and (not was_log or another_job or _PROMPT.match(text)):
+            if is_log and (not was_log or another_job or is_prompt(text)):
                 block += 1
             was_log, last_job = is_log, job or last_job
             lines.append(Line(number, text, is_log, block))

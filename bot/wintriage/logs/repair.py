@@ -6,6 +6,7 @@ Every pattern here is anchored or has only bounded repeats, so matching is linea
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 _LONGEST_LINE = 2000
 _OVERLAP = 300
@@ -117,7 +118,7 @@ def _as_diagnostic(row: re.Match[str]) -> str:
     place = next(
         (
             f"{file}({line.strip()}): "
-            for file, line in zip(columns, columns[1:], strict=False)
+            for file, line in pairwise(columns)
             if line.strip().isdigit() and file.strip()
         ),
         "",

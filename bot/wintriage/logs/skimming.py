@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from wintriage.logs.alarms import ALARM_WORDS, FATAL_WORDS
-from wintriage.patterns import Pattern, compile_pattern, to_bytes, to_text
+from wintriage.patterns import Pattern, any_of, to_bytes, to_text
 
 NumberedLine = tuple[int, str]
 
@@ -57,7 +57,7 @@ def _whole_lines(chunks: Iterable[str]) -> Iterator[bytes]:
 
 def _skim(blocks: Iterable[bytes], alarms: Sequence[str]) -> list[NumberedLine]:
     searches = deque(
-        _Search(compile_pattern("|".join(f"(?:{p})" for p in (words, *alarms))), hits, windows)
+        _Search(any_of((words, *alarms)), hits, windows)
         for words, hits, windows in ((ALARM_WORDS, 5_000, 150), (FATAL_WORDS, 200_000, 150))
     )
     kept: dict[tuple[int, int], bytes] = {}
@@ -84,7 +84,8 @@ def _windows(
     """Yield the lines around each new alarm, keyed by line number and place within the line."""
     position = counted = 0
     while searches and (match := searches[0].pattern.search(block, position)):
-        search, hit = searches[0], match.start()
+        # A match may begin with the newline before its line, so its end places it.
+        search, hit = searches[0], max(match.start(), match.end() - 1)
         reach = _LONGEST_LINE // 2
         start = block.rfind(b"\n", max(0, hit - reach), hit) + 1 or max(0, hit - reach)
         end = block.find(b"\n", hit, hit + reach)

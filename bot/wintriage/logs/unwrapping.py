@@ -20,6 +20,7 @@ _NEW_MESSAGE = re.compile(
 )
 _DIAGNOSTIC = re.compile(r"(?:\(\d{1,6}(?:,\d{1,4})?\) ?|:\d{1,6}| ): (?:fatal )?(?:error|warning)")
 _VERDICT_WORD = re.compile(r"\b(?:error|fatal)\b", re.IGNORECASE)
+_DIGITS = str.maketrans("", "", "0123456789")
 _CATEGORY_INFO = "    + CategoryInfo"
 
 
@@ -73,7 +74,9 @@ def _word_wrap_width(texts: Sequence[str]) -> int | None:
 
 def _hard_wrap_width(texts: Sequence[str]) -> int | None:
     """A console cuts lines at its width, so many have just that length and few are longer."""
-    lengths = Counter(map(_columns, set(texts)))
+    # Lines that differ only in a counter share a length by themselves.
+    shapes = {(_columns(text), text[:_WIDEST].translate(_DIGITS)) for text in texts}
+    lengths = Counter(columns for columns, _ in shapes)
     for width, count in lengths.most_common(8) + [(w, lengths[w]) for w in _CONSOLE_WIDTHS]:
         if not count or not 40 <= width <= _WIDEST:
             continue
