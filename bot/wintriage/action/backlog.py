@@ -1,0 +1,95 @@
+"""Re-triage of the backlog, and its undoing. The journal travels between them as an artifact."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from wintriage.action.job import Job, Task
+from wintriage.action.pacing import YieldingProgress
+from wintriage.action.summary import Summary
+from wintriage.batch import Request, Selection, Tally, apply_retriage, plan_retriage, undo_run
+from wintriage.batch.reports import markdown_report, write_report
+from wintriage.batch.summary import counted, plan_lines, tally_lines
+from wintriage.errors import InputError, WintriageError
+from wintriage.github.connector import Connector
+from wintriage.replies.quoting import code_span
+from wintriage.settings import Settings
+
+JOURNAL = "journal.sqlite"
+REPORTS = ("report.html", "report.csv", "report.json")
+
+
+def retriage_backlog(job: Job, scratch: Path, summary: Summary) -> None:
+    will_apply = job.task is Task.APPLY
+    artifact = job.folder / "artifact"
+    artifact.mkdir(parents=True, exist_ok=True)
+    settings = job.settings((artifact if will_apply else scratch) / JOURNAL)
+    progress = _progress(job, settings)
+    request = Request(
+        source=job.repository,
+        selection=Selection(since=job.since),
+        will_apply=will_apply,
+        will_report=True,
+    )
+    retriage = plan_retriage(request, settings, progress)
+    for name in REPORTS:
+        write_report(retriage, artifact / name)
+    summary.quote("\n".join(plan_lines(retriage)))
+    problems = list(retriage.problems)
+    if will_apply and retriage.changes:
+        # Said first, because a run that fails half way can be undone too.
+        run = code_span(job.run_id)
+        summary.add(f"To take this run back, run the workflow with task `undo` and run {run}.")
+        problems += _tell(apply_retriage(retriage, settings, progress), "This run", summary)
+    elif retriage.changes:
+        summary.add("This was a dry run. The task `backlog-apply` makes these changes.")
+    summary.add("This run's artifact holds the whole report, as HTML, CSV and JSON.")
+    summary.add(markdown_report(retriage))
+    _fail_on(problems)
+
+
+def undo_backlog(job: Job, scratch: Path, summary: Summary) -> None:
+    # Each attempt at a run uploads its own journal, in a folder that ends in its number.
+    journals = sorted((job.folder / "undo").rglob(JOURNAL), key=_attempt, reverse=True)
+    if not journals:
+        raise InputError(
+            "that run left no journal. Only a backlog-apply run that wrote something has one, "
+            "until its artifact expires, and fetching it needs the permission `actions: read`."
+        )
+    problems = []
+    for journal in journals:
+        _check_intact(journal)
+        settings = job.settings(journal)
+        if tally := undo_run(None, settings, _progress(job, settings)):
+            problems += _tell(tally, "Undoing the run", summary)
+    _fail_on(problems)
+
+
+def _attempt(journal: Path) -> tuple[int, str]:
+    return len(journal.parent.name), journal.parent.name
+
+
+def _check_intact(journal: Path) -> None:
+    try:
+        with closing(sqlite3.connect(journal)) as connection:
+            (verdict,) = connection.execute("PRAGMA quick_check").fetchone()
+    except sqlite3.Error as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise InputError(f"that run's journal is damaged: {verdict}")
+
+
+def _progress(job: Job, settings: Settings) -> YieldingProgress:
+    return YieldingProgress(Connector(settings).repository(job.repository))
+
+
+def _tell(tally: Tally, heading: str, summary: Summary) -> list[str]:
+    for line in tally_lines(tally, heading):
+        summary.say(line)
+    return tally.problems
+
+
+def _fail_on(problems: list[str]) -> None:
+    if problems:
+        print(*problems, sep="\n")
+        raise WintriageError(f"{counted(len(problems), 'issue')} failed; the first: {problems[0]}")

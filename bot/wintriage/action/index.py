@@ -1,0 +1,105 @@
+"""The thread index, as it is kept in the Actions cache.
+
+A fork's pull request can read that cache, and an entry can be days old. So only the index's own
+tables are ever copied into it or out of it.
+"""
+
+import gzip
+import shutil
+import sqlite3
+import zlib
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import Engine
+
+from wintriage.action.job import Job, append_for_runner
+from wintriage.action.pacing import SHORT_WAIT_SECONDS, spare_requests
+from wintriage.action.summary import Summary
+from wintriage.batch.progress import LoggedProgress, Patience
+from wintriage.batch.summary import counted
+from wintriage.classifier import load_model
+from wintriage.github.connector import Connector
+from wintriage.github.errors import RateLimited
+from wintriage.github.repository import Repository
+from wintriage.linking import Linker, SyncProgress
+from wintriage.store import open_database, remember_repository
+from wintriage.store.threads import count_threads, thread_comments, thread_indexes, threads
+
+CATCH_UP_REQUESTS = 8
+_INDEX_REQUESTS = 600
+_STEP_REQUESTS = 20
+_TABLES = (thread_indexes, threads, thread_comments)
+
+
+class CatchingUpLinker(Linker):
+    """No webhook keeps this index current, so it reads what is new just before it is used."""
+
+    def meet(self, repository: Repository) -> SyncProgress:
+        return self.sync(repository, max_requests=CATCH_UP_REQUESTS)
+
+
+def update_index(job: Job, scratch: Path, summary: Summary) -> None:
+    settings = job.settings(scratch / "work.sqlite")
+    repository = Connector(settings).repository(job.repository)
+    patience = Patience(LoggedProgress(), SHORT_WAIT_SECONDS)
+    patience.call(repository.info)
+    engine = open_database(settings.database_url)
+    restore_index(job.cached_index, engine, repository)
+    linker = Linker(engine, load_model(settings.model_path))
+    limit = patience.call(repository.rate_limit)
+    budget = min(_INDEX_REQUESTS, spare_requests(limit)) if limit else _INDEX_REQUESTS
+    done = False
+    try:
+        with suppress(RateLimited):
+            while budget > 0 and not done:
+                most = min(budget, _STEP_REQUESTS)
+                step = patience.call(partial(linker.sync, repository, max_requests=most))
+                done, budget = step.done, budget - max(step.requests, 1)
+    finally:  # Even a failed run has read something that the next need not.
+        save_index(engine, job.cached_index)
+        append_for_runner("GITHUB_OUTPUT", b"index=updated\n")
+    summary.say(f"The index holds {counted(count_threads(engine, repository.id), 'thread')}.")
+    if not done:
+        summary.say(
+            "It stopped early, to spare GitHub's rate limit. The next run goes on from here."
+        )
+
+
+def restore_index(cached: Path, engine: Engine, repository: Repository) -> None:
+    """Fill a new database from the cache, if that holds an intact index of this repository."""
+    remember_repository(engine, repository.id, repository.full_name)
+    database = Path(engine.url.database or "")
+    unpacked = database.with_name("restored.sqlite")
+    try:
+        # gzip is here for its checksum: SQLite would not notice a changed byte in a row.
+        with gzip.open(cached) as source, unpacked.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        with closing(sqlite3.connect(database)) as connection, connection:
+            connection.execute("ATTACH ? AS cache", [str(unpacked)])
+            for table in _TABLES:
+                columns = ", ".join(table.columns.keys())
+                connection.execute(
+                    f"INSERT INTO main.{table.name} ({columns})"
+                    f" SELECT {columns} FROM cache.{table.name} WHERE repository_id = ?",
+                    [repository.id],
+                )
+    except FileNotFoundError:
+        print("No thread index is cached: starting from the newest issues.")
+    except (OSError, EOFError, zlib.error, sqlite3.Error) as error:
+        print(f"The cached thread index is damaged ({error}): starting from the newest issues.")
+
+
+def save_index(engine: Engine, cached: Path) -> None:
+    database = Path(engine.url.database or "")
+    unpacked = database.with_name("saved.sqlite")
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("ATTACH ? AS cache", [str(unpacked)])
+        for table in _TABLES:
+            connection.execute(
+                f"CREATE TABLE cache.{table.name} AS SELECT * FROM main.{table.name}"
+            )
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    with unpacked.open("rb") as source, gzip.open(cached, "wb", compresslevel=1) as target:
+        shutil.copyfileobj(source, target)

@@ -1,0 +1,85 @@
+"""Which issue a run is about, and which of its commands have yet to run.
+
+GitHub keeps only the newest pending run of a concurrency group. A run therefore also stands in
+for the runs that it displaced, of whose events it is told nothing.
+"""
+
+import json
+from collections.abc import Container
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from wintriage.action.job import Job
+from wintriage.errors import InputError
+from wintriage.github import errors
+from wintriage.github.payloads import parse_issue
+from wintriage.github.repository import Repository
+from wintriage.jobs.job import Kind
+from wintriage.server.events import jobs_for
+from wintriage.triage import Occasion
+
+# An issue form adds its labels as the issue opens, and their runs can displace the opening's.
+_JUST_OPENED = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trigger:
+    number: int
+    repository_id: int | None = None
+    occasion: Occasion = Occasion.REPORT
+    asked_by: str | None = None
+    new_comment: int | None = None
+    """The comment whose posting started this run, unless this is a re-run."""
+    is_locked: bool = False
+
+
+def read_trigger(job: Job) -> Trigger | None:
+    """Return None for an event that the bot ignores."""
+    if job.issue:
+        return Trigger(number=job.issue, asked_by=job.actor)
+    try:
+        body = job.event_path.read_bytes()
+        wanted = next(iter(jobs_for(job.event_name, job.run_id, body)), None)
+    except (OSError, InputError) as error:
+        raise InputError(f"cannot read the event in GITHUB_EVENT_PATH: {error}") from error
+    if wanted is None or wanted.number is None:
+        return None
+    payload = json.loads(body)
+    issue, now = parse_issue(payload["issue"], job.repository), datetime.now(UTC)
+    is_report = wanted.kind is Kind.REPORT or now - (issue.created_at or now) < _JUST_OPENED
+    is_posting = payload.get("action") == "created" and not job.is_rerun
+    return Trigger(
+        number=wanted.number,
+        repository_id=wanted.repository_id,
+        occasion=Occasion.REPORT if is_report else Occasion.LABEL,
+        new_comment=payload.get("comment", {}).get("id") if is_posting else None,
+        is_locked=issue.locked,
+    )
+
+
+class Unanswered(Container[int | None]):
+    """The comments whose commands have yet to run: those that the bot has not reacted to."""
+
+    def __init__(self, repository: Repository, trigger: Trigger) -> None:
+        self._repository = repository
+        self._trigger = trigger
+        self._answers: dict[int, bool] = {}
+
+    def __contains__(self, comment_id: object) -> bool:
+        if not isinstance(comment_id, int):
+            return False
+        if comment_id not in self._answers:
+            self._answers[comment_id] = self._is_unanswered(comment_id)
+        return self._answers[comment_id]
+
+    def _is_unanswered(self, comment_id: int) -> bool:
+        # Where the bot cannot react, a command runs in its own run or never.
+        is_own = comment_id == self._trigger.new_comment
+        if self._trigger.is_locked and not is_own:
+            return False
+        try:
+            reactions = self._repository.reactions(comment_id)
+        except errors.Gone:
+            return is_own
+        bot = self._repository.login()
+        return reactions.isdisjoint({(bot, "+1"), (bot, "confused")})
