@@ -1,5 +1,6 @@
 """The one object through which triage, jobs and commands use the thread index."""
 
+import threading
 import time
 from collections.abc import Sequence
 
@@ -25,6 +26,7 @@ class Linker:
         self._engine = engine
         self._model = model
         self._cache = IndexCache(engine)
+        self._meeting: dict[int, threading.Lock] = {}
 
     def record(self, repository_id: int, issue: Issue) -> None:
         """Index an issue that was just read with all its comments, replacing what was known."""
@@ -50,7 +52,9 @@ class Linker:
 
     def meet(self, repository: Repository) -> SyncProgress:
         """Index the newest issues of a repository, in a few requests; the second time, in none."""
-        return Sync(self._engine, repository, self._model).meet()
+        # Or jobs that start together would each do all of the work.
+        with self._meeting.setdefault(repository.id, threading.Lock()):
+            return Sync(self._engine, repository, self._model).meet()
 
     def sync(
         self, repository: Repository, *, max_requests: int = 20, full: bool = False
