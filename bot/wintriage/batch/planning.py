@@ -19,10 +19,11 @@ from wintriage.github.attachments import read_attachments
 from wintriage.github.connector import Connector
 from wintriage.github.records import LabelEvent
 from wintriage.policy.actions import Write
-from wintriage.policy.case import Occasion, Plan, open_case
+from wintriage.policy.case import Case, Occasion, Plan, open_case
 from wintriage.policy.commands import Command, read_commands
 from wintriage.policy.history import History, rebuild_history, settle_all
 from wintriage.policy.planner import plan, reason_not_to_read
+from wintriage.policy.wording import marker_for
 from wintriage.records import Diagnosis, Issue
 from wintriage.settings import Settings
 from wintriage.store import find_repository, open_database
@@ -171,6 +172,8 @@ class _Planner:
         )
         if not self._request.selection.admits(issue):
             return Finding(issue=issue, diagnosis=case.diagnosis, plan=Plan())
+        if _says_the_same(case):
+            case = replace(case, occasion=Occasion.BACKLOG)
         planned = plan(case)
         if result.thread and any(not action.kind.is_label for action in planned.actions):
             pinned = config.pinned(case.diagnosis)
@@ -209,6 +212,14 @@ class _Planner:
             return backlog.events.get(issue.number, ())
         assert backlog.repository
         return label_events(backlog.repository, issue.number or 0)
+
+
+def _says_the_same(case: Case) -> bool:
+    """Links drift as the index grows, which is no reason to rewrite a backlog's comments."""
+    if (posted := case.history.marker) is None:
+        return False
+    fresh = marker_for(case)
+    return (posted.failure_class, posted.error) == (fresh.failure_class, fresh.error)
 
 
 def _find_in_store(engine: Engine | None, backlog: Backlog) -> tuple[Engine, int] | None:

@@ -22,16 +22,17 @@ class Reversal:
     scheme: LabelScheme
 
     def plan(self, run_id: str, cancelled: Container[str]) -> tuple[Action, ...]:
-        """Return the writes still missing. `cancelled` are the runs that an undo has levelled."""
-        done = [write for write in self.writes if write.state == "done"]
-        ours: dict[str | int | None, list[Action]] = {}
-        for write in done:
-            subject = _subject(write.action)
-            if write.run_id == run_id:
-                ours.setdefault(subject, []).append(write.action)
-            elif write.run_id not in cancelled:
-                ours.pop(subject, None)  # A later decision stands.
-        undoing = (self._undo(actions[0], actions[-1], ours.keys()) for actions in ours.values())
+        """Return the writes still missing. `cancelled` are the undone runs, and the undos."""
+        # For each label and comment, the writes since the last one that stands. Cancelled ones
+        # count, or undoing this run could bring back what an earlier, undone run had put there.
+        chains: dict[str | int | None, list[Write]] = {}
+        for write in (write for write in self.writes if write.state == "done"):
+            if write.run_id == run_id or write.run_id in cancelled:
+                chains.setdefault(_subject(write.action), []).append(write)
+            else:
+                chains.pop(_subject(write.action), None)
+        ours = {key: c for key, c in chains.items() if any(w.run_id == run_id for w in c)}
+        undoing = (self._undo(chain[0].action, chain[-1].action, ours) for chain in ours.values())
         # Additions first, as in any plan: an issue is never left without its class.
         return tuple(sorted(filter(None, undoing), key=lambda a: a.kind != ActionKind.ADD_LABEL))
 

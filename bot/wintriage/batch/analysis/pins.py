@@ -1,11 +1,11 @@
 """A config that pins each cluster's thread, by a pattern no broader than the evidence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from wintriage.batch.analysis.clusters import Cluster, deciding_line, signature_of
-from wintriage.batch.findings import Finding, PlannedBacklog
+from wintriage.batch.findings import PlannedBacklog
 from wintriage.patterns import PatternSet, to_bytes
 from wintriage.policy.config import Pin
 from wintriage.policy.config_file import ConfigError, parse_config
@@ -19,7 +19,8 @@ _LONGEST_PATTERN = 300
 _GAP = "\0"
 # What differs between two people's reports even where these few happen to agree.
 _INCIDENTAL = re.compile(
-    r"\s\[[^\[\]]*proj\]$| referenced in function .*|\b[A-Za-z]:[\\/](?:[^\\/:'\"`]{0,60}[\\/])*"
+    r"\s\[[^\[\]]*proj\]$| (?:referenced in function |\(\?|\(__imp_).*"
+    r"|\b[A-Za-z]:[\\/](?:[^\\/:'\"`]{0,60}[\\/])*"
     r"|(?<![\w.~+@-])(?:[\w.~+@-]*[\\/])+|<(?:user|redacted)>|(?<![\w.])\d[\w.]*|[^ -~]+"
 )
 _MESSAGE = re.compile(r"\b(?:[A-Z]{1,3}\d{4}\b|error\b(?! ?:? ?[A-Z]{1,3}\d{4}))")
@@ -57,7 +58,7 @@ def _proposals(
         ours = [m for m in cluster.members if planned.numbered.get(m.issue.number or 0) is m]
         if len(ours) < 2 or any(planned.backlog.config.pinned(m.diagnosis) for m in ours):
             continue
-        if pattern := _pattern(cluster.signature, ours):
+        if pattern := shared_pattern(cluster.signature, map(deciding_line, ours)):
             classes = {member.diagnosis.main.failure_class for member in ours}
             shared_class = classes.pop() if len(classes) == 1 else None
             pin = Pin(thread=number, failure_class=shared_class, pattern=pattern)
@@ -65,10 +66,10 @@ def _proposals(
                 yield pin, cluster, covered
 
 
-def _pattern(signature: str, members: Sequence[Finding]) -> str | None:
+def shared_pattern(signature: str, reported: Iterable[str]) -> str | None:
     """Return what the lines' messages share, if that includes every name in their signature."""
     names = signature.removeprefix(f"{subject_kind(signature)}: ").lower()
-    lines = list(dict.fromkeys(map(deciding_line, members)))[:_MOST_LINES_COMPARED]
+    lines = list(dict.fromkeys(reported))[:_MOST_LINES_COMPARED]
     lines = [_INCIDENTAL.sub(_GAP, printable(line[:MAX_LINE_CHARS])) for line in lines]
     messages = [
         line[found.start() :] if (found := _MESSAGE.search(line)) else line for line in lines

@@ -24,10 +24,11 @@ def series_of(timeline: Timeline) -> dict[str, Sequence[int]]:
 
 
 def colour_of(name: str, series: Mapping[str, Sequence[int]]) -> str:
-    """Return the style sheet's class for a failure class."""
+    """Return the style sheet's colour for a failure class."""
     if name == UNSURE:
-        return "c-unsure"
-    return f"c-{list(series).index(name)}" if name in series and name != OTHER else "c-other"
+        return "var(--unsure)"
+    has_its_own = name in series and name != OTHER
+    return f"var(--class-{list(series).index(name)})" if has_its_own else "var(--other)"
 
 
 def timeline_chart(timeline: Timeline, width: int, height: int) -> Markup:
@@ -55,7 +56,7 @@ def timeline_chart(timeline: Timeline, width: int, height: int) -> Markup:
             {
                 "value": count or None,
                 "tooltip": f"{period}: {count:,} {name}",
-                "node": {"class": colour_of(name, series)},
+                "style": f"fill: {colour_of(name, series)}",
             }
             for period, count in zip(periods, counts, strict=True)
         ]

@@ -17,7 +17,7 @@ from wintriage.environment import environment_json
 JSON_FORMAT = 1
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _COLUMNS = (
-    *("repo", "number", "url", "title", "state", "created", "is_build_failure", "platform"),
+    *("repo", "number", "url", "title", "state", "created", "windows_build_failure"),
     *("failure_class", "cause", "confidence", "confident", "compiler", "build_tool", "line"),
     *("signature", "add_labels", "remove_labels", "comment"),
 )
@@ -32,9 +32,8 @@ def csv_report(retriage: Retriage) -> str:
     writer = csv.writer(output, quoting=csv.QUOTE_ALL)
     for finding in retriage.findings:
         record = _issue(finding, retriage)
-        environment = finding.diagnosis.main.environment
-        record["compiler"] = environment.get("compiler")
-        record["build_tool"] = next(iter(environment.build_tools), None)
+        record["compiler"] = record["environment"].get("compiler")
+        record["build_tool"] = next(iter(record["environment"].get("build_tools", ())), None)
         writer.writerow(_cell(record[column]) for column in _COLUMNS)
     return output.getvalue()
 
@@ -102,13 +101,12 @@ def _issue(finding: Finding, retriage: Retriage) -> dict[str, Any]:
         "title": row.title,
         "state": row.state,
         "created": row.filed or None,
-        "is_build_failure": diagnosis.is_build_failure,
-        "platform": diagnosis.main.platform,
+        "windows_build_failure": finding.is_failure,
         "failure_class": row.failure_class or None,
-        "cause": diagnosis.main.cause if diagnosis.is_build_failure else None,
+        "cause": diagnosis.main.cause if finding.is_failure else None,
         "confidence": round(row.confidence, 4),
         "confident": diagnosis.confident,
-        "environment": environment_json(diagnosis.main.environment),
+        "environment": environment_json(diagnosis.main.environment) if finding.is_failure else {},
         "line": row.line or None,
         "signature": excerpt(signature) if signature else None,
         "add_labels": row.added,
