@@ -98,6 +98,7 @@ class Runner:
             RUNNER_TEMP=str(temp),
             DATABASE_URL="mysql://for-the-job's-own-tests",
         )
+        self.token = environment["GITHUB_TOKEN"]
         for name in ("summary.md", "outputs"):
             (temp / name).touch()
         return subprocess.Popen(

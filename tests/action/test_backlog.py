@@ -28,7 +28,7 @@ def test_a_backlog_is_planned_applied_and_undone(github, repo, runner):
     assert SDK_LABEL in plain.labels
     assert (ancient.labels, plain.comments) == ([], [])
     for path in (applied.folder / "artifact").iterdir():
-        assert b"ghs_" not in path.read_bytes()
+        assert runner.token.encode() not in path.read_bytes()
 
     later = datetime.now(UTC) + timedelta(seconds=2)
     confirmed.comment("/wintriage class sdk-component-missing", at=later)

@@ -123,3 +123,12 @@ def test_a_command_on_a_pull_request_costs_no_request(github, repo, runner):
     repo.open_issue(TITLE, report(), pull_request=True).comment("/wintriage reply")
     assert "Nothing to do" in runner.on().summary
     assert github.requests == []
+
+
+def test_a_refused_write_names_the_permission(repo, runner):
+    issue = repo.open_issue(TITLE, report())
+    repo.archived = True
+    result = runner.on(status=1)
+    assert "GitHub answered 403" in result.errors
+    assert "issues: write" in result.errors
+    assert (issue.labels, issue.comments) == ([], [])

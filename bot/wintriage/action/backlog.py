@@ -7,7 +7,15 @@ from pathlib import Path
 from wintriage.action.job import Job, Task
 from wintriage.action.pacing import YieldingProgress
 from wintriage.action.summary import Summary
-from wintriage.batch import Request, Selection, Tally, apply_retriage, plan_retriage, undo_run
+from wintriage.batch import (
+    Request,
+    Selection,
+    Tally,
+    apply_retriage,
+    list_runs,
+    plan_retriage,
+    undo_run,
+)
 from wintriage.batch.reports import markdown_report, write_report
 from wintriage.batch.summary import counted, plan_lines, tally_lines
 from wintriage.errors import InputError, WintriageError
@@ -50,7 +58,8 @@ def retriage_backlog(job: Job, scratch: Path, summary: Summary) -> None:
 
 def undo_backlog(job: Job, scratch: Path, summary: Summary) -> None:
     # Each attempt at a run uploads its own journal, in a folder that ends in its number.
-    journals = sorted((job.folder / "undo").rglob(JOURNAL), key=_attempt, reverse=True)
+    found = sorted((job.folder / "undo").rglob(JOURNAL), key=_attempt, reverse=True)
+    journals = [journal for journal in found if _has_writes(journal, job)]
     if not journals:
         raise InputError(
             "that run left no journal. Only a backlog-apply run that wrote something has one, "
@@ -58,7 +67,6 @@ def undo_backlog(job: Job, scratch: Path, summary: Summary) -> None:
         )
     problems = []
     for journal in journals:
-        _check_intact(journal)
         settings = job.settings(journal)
         if tally := undo_run(None, settings, _progress(job, settings)):
             problems += _tell(tally, "Undoing the run", summary)
@@ -69,7 +77,7 @@ def _attempt(journal: Path) -> tuple[int, str]:
     return len(journal.parent.name), journal.parent.name
 
 
-def _check_intact(journal: Path) -> None:
+def _has_writes(journal: Path, job: Job) -> bool:
     try:
         with closing(sqlite3.connect(journal)) as connection:
             (verdict,) = connection.execute("PRAGMA quick_check").fetchone()
@@ -77,6 +85,7 @@ def _check_intact(journal: Path) -> None:
         verdict = str(error)
     if verdict != "ok":
         raise InputError(f"that run's journal is damaged: {verdict}")
+    return bool(list_runs(job.settings(journal)))
 
 
 def _progress(job: Job, settings: Settings) -> YieldingProgress:

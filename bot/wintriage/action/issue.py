@@ -21,6 +21,10 @@ from wintriage.triage import Outcome, Skip, Triage
 _RUN_ID = "action"
 _UNSENT = {
     Skip.HELD: "To send a reply based on it, comment `/wintriage reply` on the issue.",
+    Skip.COMMENT_DELETED: (
+        "The bot's labels without its comment count as a deletion, even after a backlog run."
+        " To post a reply all the same, comment `/wintriage reply` on the issue."
+    ),
     Skip.UNSURE: "This is a guess. To confirm it, comment `/wintriage class {}` on the issue.",
 }
 
