@@ -17,6 +17,7 @@ from rich.text import Text
 
 from wintriage.cli.inputs import read_input
 from wintriage.demo import reports
+from wintriage.demo.inbox import fill_inbox
 from wintriage.demo.stage import open_stage
 from wintriage.errors import InputError
 from wintriage.logs import decode
@@ -24,6 +25,7 @@ from wintriage.records import Issue
 from wintriage.replies import without_marker
 from wintriage.replies.quoting import printable
 from wintriage.sandbox import FakeIssue
+from wintriage.server.process import StopSignal
 
 _WIDEST = 100
 _EXCERPT_LINES = 3
@@ -37,6 +39,9 @@ def run(
             show_default=False,
         ),
     ] = None,
+    inbox: Annotated[
+        bool, typer.Option("--inbox", help="Serve the review inbox, with sample reports.")
+    ] = False,
 ) -> None:
     """File an issue in a sandbox GitHub, run the real listener and worker, and show the result.
 
@@ -45,6 +50,9 @@ def run(
     report = _read_report(file) if file else reports.sample("report")
     logging.getLogger().addHandler(logging.NullHandler())
     os.environ["no_proxy"] = "127.0.0.1"  # A proxy could not reach the sandbox.
+    if inbox:
+        _serve_inbox(report if file else None)
+        return
     console = Console(highlight=False)
     console.width = min(console.width, _WIDEST)
     with open_stage() as stage:
@@ -64,6 +72,17 @@ def run(
             reason = stage.account_of(issue).rpartition(": ")[2]
             console.print(Text(f"The bot stayed silent, because {reason}.", "bold yellow"))
         console.print(Text(f"Done {seconds:.1f} s after the issue was filed.", "dim"))
+
+
+def _serve_inbox(own_report: Issue | None) -> None:
+    with open_stage() as stage:
+        address = fill_inbox(stage)
+        if own_report:
+            stage.file(own_report)
+        stop = StopSignal()
+        typer.echo(f"Open the inbox, signed in as a maintainer of a sandbox GitHub:\n\n  {address}")
+        typer.echo("\nPress Ctrl+C to stop. Nothing is kept.")
+        stop.wait()
 
 
 def _read_report(file: Path) -> Issue:

@@ -67,6 +67,19 @@ def exchange_code() -> Response:
     return reply({"access_token": world().tokens.issue(identity), "token_type": "bearer"})
 
 
+@routes.get("/<owner>/<name>/issues/<int:number>")
+def show_issue(owner: str, name: str, number: int) -> Response:
+    """As plain text, so that the links in the demo's inbox lead somewhere."""
+    repo = world().names.get(f"{owner}/{name}".lower())
+    issue = repo.issues.get(number) if repo and not repo.private else None
+    if issue is None or issue.is_gone:
+        refuse()
+    heading = f"#{number} {issue.title} ({issue.state})\nLabels: {', '.join(issue.labels)}"
+    said = [(issue.author, issue.body), *((each.author, each.body) for each in issue.comments)]
+    posts = [f"--- {author} ---\n\n{body or ''}" for author, body in said]
+    return Response("\n\n".join([heading, *posts]), mimetype="text/plain")
+
+
 @routes.get("/user-attachments/<path:_>")
 @routes.get("/storage/<path:_>")
 @routes.get("/gist/<path:_>")

@@ -11,7 +11,9 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from wintriage.errors import WintriageError
+from wintriage.inbox import MAX_CONCURRENT_REQUESTS
 
+_THREADS_FOR_WEBHOOKS = 16
 _DRAIN_SECONDS = 3
 _TICK_SECONDS = 0.1
 
@@ -37,6 +39,9 @@ class Listener:
             map=self._sockets,
             sockets=[bound],
             ident="wintriage",
+            threads=_THREADS_FOR_WEBHOOKS + MAX_CONCURRENT_REQUESTS,
+            # The inbox reads X-Forwarded-Proto, and only to make its cookie stricter.
+            clear_untrusted_proxy_headers=False,
             # Waitress refuses a body of this size or more, before reading it.
             max_request_body_size=app.config["MAX_CONTENT_LENGTH"] + 1,
         )
