@@ -47,7 +47,10 @@ def retriage_backlog(job: Job, scratch: Path, summary: Summary) -> None:
     if will_apply and retriage.changes:
         # Said first, because a run that fails half way can be undone too.
         run = code_span(job.run_id)
-        summary.add(f"To take this run back, run the workflow with task `undo` and run {run}.")
+        summary.add(
+            f"To take this run back, run the workflow with task `undo` and run {run}."
+            " To go on with it, start a new run: Re-run can discard this one's journal."
+        )
         problems += _tell(apply_retriage(retriage, settings, progress), "This run", summary)
     elif retriage.changes:
         summary.add("This was a dry run. The task `backlog-apply` makes these changes.")
