@@ -3,6 +3,7 @@
 import http.client
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
@@ -162,3 +163,10 @@ def test_any_payload_gives_storable_jobs_or_a_refusal(event, changes):
     except InputError:
         return
     assert all(0 < (job.repository_id or job.installation_id) < 2**63 for job in jobs)
+
+
+def test_deliveries_that_come_together_are_all_stored(backend, post):
+    bodies = [encode(issue={"number": number}) for number in range(1, 41)]
+    with ThreadPoolExecutor(20) as senders:
+        assert {reply.status_code for reply in senders.map(post, bodies)} == {202}
+    assert backend.queue.backlog().depth == 40

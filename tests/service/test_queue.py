@@ -179,9 +179,9 @@ def test_a_job_parked_only_by_crashes_is_requeued_once(engine, queue):
     queue.add(report())
     # A worker that stops while it holds a job looks to the queue like one that crashed.
     for count in range(1, 9):
-        with worker(engine, hang, lease_seconds=1.5):
+        with worker(engine, hang, lease_seconds=0.9):
             eventually(lambda count=count: len(taken) == count)
-    with worker(engine, hang, lease_seconds=1.5):
+    with worker(engine, hang, lease_seconds=0.9):
         (parked,) = eventually(queue.parked)
         assert queue.revive_crashed() == []
     hold.set()

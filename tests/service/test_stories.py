@@ -1,11 +1,15 @@
 """From webhook to comment against the sandbox, and through each fault of GitHub's."""
 
+import os
 import time
 from datetime import UTC, datetime, timedelta
 
+import psycopg
 import pytest
-from sqlalchemy import MetaData, func, select
+import requests
+from sqlalchemy import MetaData, func, make_url, select
 
+from tests.service.conftest import Bot
 from tests.service.waiting import eventually
 from wintriage.demo.reports import sample
 from wintriage.sandbox import Fault
@@ -64,6 +68,7 @@ def test_the_app_asks_for_deliveries_missed_while_it_was_down(github, repo, bot)
     issue = file_report(repo)
     github.webhooks.wait()
     assert [attempt.status_code for attempt in github.webhooks.attempts] == [0]
+    github.faults.inject(Fault.ERROR_BEFORE, "POST /app/hook", times=2)
     with bot.running():
         eventually(lambda: issue.comments)
     assert_triaged(issue)
@@ -176,3 +181,29 @@ def test_indexing_leaves_half_the_allowance_to_triage(github, repo, bot):
         assert [str(request) for request in github.requests[before:]] == ["GET /rate_limit"]
         issue = file_report(repo)
         eventually(lambda: issue.comments)
+
+
+def test_a_database_outage_loses_no_delivery(github, repo, postgres_url):
+    name = make_url(postgres_url).database
+    with (
+        psycopg.connect(os.environ["WINTRIAGE_TEST_POSTGRES_URL"], autocommit=True) as server,
+        Bot(github, postgres_url).running(),
+    ):
+        github.faults.inject(Fault.HANG_AFTER, "POST .*/comments", seconds=1)
+        under_way = file_report(repo)
+        eventually(lambda: under_way.comments)
+        server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        end_sessions = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
+        server.execute(f"{end_sessions} WHERE datname = %s", [name])
+
+        turned_away = file_report(repo)
+        github.webhooks.wait()
+        assert github.webhooks.attempts[-1].status_code == 503
+        health_url = github.webhooks.url.replace("webhook", "healthz")
+        assert requests.get(health_url, timeout=60).status_code == 503
+
+        eventually(lambda: all(request.status for request in github.requests))
+        server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+        eventually(lambda: turned_away.comments)
+    assert_triaged(under_way)
+    assert_triaged(turned_away)

@@ -1,6 +1,7 @@
 """`wintriage serve`."""
 
 import logging
+import sys
 from typing import Annotated
 
 import typer
@@ -30,6 +31,8 @@ def run(
     start_logging(settings)
     warn_of_throwaway_disk(settings)
     backend = open_backend(settings)
+    # After each bit of I/O the listener waits this long for a job to let go of Python's lock.
+    sys.setswitchinterval(0.0005)
     stop = StopSignal()
     with serving(backend, bind(host, settings.port if port is None else port)) as url:
         log.info("listening on %s/webhook", url)

@@ -1,12 +1,13 @@
 """Catching up. GitHub never sends a failed delivery again unless it is asked to."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Engine
 
 from wintriage.github.connector import Connector
-from wintriage.github.errors import Gone, Rejected
+from wintriage.github.errors import Gone, Rejected, Transient
 from wintriage.github.repository import Repository
 from wintriage.jobs.job import Job, Kind
 from wintriage.jobs.queue import JobQueue
@@ -62,16 +63,19 @@ def redeliver(connector: Connector, job: Job) -> int | None:
     failed = connector.failed_deliveries(datetime.fromtimestamp(since, UTC))
     if failed is None:
         return None
-    asked = 0
-    for delivery in failed:
-        if delivery.status_code in _REFUSED_FOR_GOOD:
-            continue
-        try:
-            connector.redeliver(delivery.id)
-        except (Gone, Rejected):  # It has just grown too old.
-            continue
-        asked += 1
-    return asked
+    wanted = [each.id for each in failed if each.status_code not in _REFUSED_FOR_GOOD]
+    for delivery_id in wanted:
+        with suppress(Gone, Rejected):  # It has just grown too old.
+            _ask_again(connector, delivery_id)
+    return len(wanted)
+
+
+def _ask_again(connector: Connector, delivery_id: int) -> None:
+    """Asking twice is harmless, and one hiccup should not put off all the deliveries after it."""
+    for _ in range(2):
+        with suppress(Transient):
+            return connector.redeliver(delivery_id)
+    return connector.redeliver(delivery_id)
 
 
 def catch_up(connector: Connector, engine: Engine, queue: JobQueue, job: Job) -> str:
@@ -100,6 +104,8 @@ def rescan(repository: Repository, queue: JobQueue, job: Job) -> str:
         kind = Kind.UPDATE if _was_only_labelled(repository, issue, since) else Kind.REPORT
         key = f"{job.key}-{issue.number}"
         queue.add(job.follow_up(kind=kind, key=key, number=issue.number))
+    # No listing of changes shows a deleted issue, but indexing looks for those.
+    queue.add(job.follow_up(kind=Kind.SYNC, key=f"{job.key}-sync"))
     return f"{len(changed)} issues changed meanwhile"
 
 

@@ -2,13 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
-from sqlalchemy import Engine, Text, column, func, select, table
+from sqlalchemy import BigInteger, Engine, Text, column, func, select, table
 
 from wintriage.jobs.job import Job, Kind, id_prefix
 from wintriage.store import open_database
@@ -75,21 +75,22 @@ class JobQueue:
 
     def add(self, job: Job, delay_seconds: float = 0) -> None:
         """Store a job, unless one with its id is there. An issue's jobs run one at a time."""
-        options: EnqueueOptions = {
-            "workflow_name": _WORKFLOW,
-            "workflow_id": job.id,
-            "app_version": _VERSION,
-            "queue_name": _BACKGROUND if job.kind is Kind.SYNC else _ISSUES,
-            "queue_partition_key": f"{job.repository_id or 0}#{job.number or job.kind}",
-        }
+        options = _options(job)
         if delay_seconds:
             options["delay_seconds"] = delay_seconds
         self._client.enqueue(options, job.to_json())
 
+    def add_all(self, jobs: Iterable[Job]) -> None:
+        """Store jobs in one transaction, which never waits for a database that is away."""
+        with self._engine.begin() as connection:
+            # In one order everywhere, or two listeners with the same jobs could deadlock.
+            for job in sorted(jobs, key=lambda job: job.id):
+                self._client.enqueue_in_transaction(connection, _options(job), job.to_json())
+
     def backlog(self) -> Backlog:
         # DBOS can list jobs but not count them, and a health check must stay cheap.
         status = column("status", Text)
-        due_at = func.coalesce(column("delay_until_epoch_ms"), column("created_at"))
+        due_at = func.coalesce(column("delay_until_epoch_ms", BigInteger), column("created_at"))
         schema = None if self._engine.dialect.name == "sqlite" else "dbos"
         query = (
             select(status, func.count(), func.min(due_at))
@@ -171,6 +172,8 @@ class JobQueue:
                 "system_database_engine": self._engine,
                 "serializer": DBOSPortableJSONSerializer(),
                 "use_listen_notify": False,
+                # We send no notifications, but stopping waits for this sleep to end.
+                "notification_listener_polling_interval_sec": _POLL_SECONDS,
                 "run_migrations": False,
                 "log_level": "WARNING",
             }
@@ -191,6 +194,16 @@ class JobQueue:
     def _delete(self, states: list[str], **filters: Any) -> None:
         while rows := self._list(status=states, limit=_BATCH, **filters):
             self._client.delete_workflows([row.workflow_id for row in rows])
+
+
+def _options(job: Job) -> EnqueueOptions:
+    return {
+        "workflow_name": _WORKFLOW,
+        "workflow_id": job.id,
+        "app_version": _VERSION,
+        "queue_name": _BACKGROUND if job.kind is Kind.SYNC else _ISSUES,
+        "queue_partition_key": f"{job.repository_id or 0}#{job.number or job.kind}",
+    }
 
 
 def _parked_job(row: WorkflowStatus) -> ParkedJob:

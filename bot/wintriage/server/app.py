@@ -1,7 +1,6 @@
 """The Flask app. Its webhook and health routes touch the database, and never GitHub."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import asdict
 
 from flask import Flask, request
@@ -9,10 +8,12 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import SQLAlchemyError
 
 from wintriage.errors import InputError
+from wintriage.inbox import mount_inbox
 from wintriage.jobs.backend import Backend
 from wintriage.jobs.logbook import first_line, log_fields
 from wintriage.jobs.worker import LEASE_SECONDS
 from wintriage.server import events
+from wintriage.server.intake import Intake
 from wintriage.store.service import live_workers
 
 MAX_DELIVERY_BYTES = 25 * 1024 * 1024  # GitHub sends nothing larger.
@@ -20,22 +21,22 @@ MAX_DELIVERY_BYTES = 25 * 1024 * 1024  # GitHub sends nothing larger.
 log = logging.getLogger(__name__)
 
 
-def create_app(backend: Backend, on_turned_away: Callable[[], None] = lambda: None) -> Flask:
-    """`on_turned_away` hears of each genuine delivery that could not be stored."""
+def create_app(backend: Backend, intake: Intake | None = None) -> Flask:
     secret = backend.settings.require_webhook_secret()
+    intake = intake or Intake(backend.queue)
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_DELIVERY_BYTES
+    mount_inbox(app, backend)
 
     @app.post("/webhook")
     def webhook() -> ResponseReturnValue:
         delivery = events.delivery_id(request.headers.get("X-GitHub-Delivery", ""))
         with log_fields(delivery=delivery):
             try:
-                return _receive(backend, secret, delivery)
+                return _receive(intake, secret, delivery)
             except InputError as error:
                 return _refuse(400, str(error))
             except SQLAlchemyError as error:
-                on_turned_away()
                 return _database_is_away(error)
 
     @app.get("/healthz")
@@ -50,13 +51,13 @@ def create_app(backend: Backend, on_turned_away: Callable[[], None] = lambda: No
     return app
 
 
-def _receive(backend: Backend, secret: str, delivery: str) -> ResponseReturnValue:
+def _receive(intake: Intake, secret: str, delivery: str) -> ResponseReturnValue:
     body = request.get_data()
     if not events.is_signed(secret, body, request.headers.get("X-Hub-Signature-256", "")):
         return _refuse(401, "X-Hub-Signature-256 does not match GITHUB_WEBHOOK_SECRET")
     jobs = events.jobs_for(request.headers.get("X-GitHub-Event", ""), delivery, body)
-    for job in jobs:
-        backend.queue.add(job)
+    if jobs:
+        intake.store(jobs)
     status = "queued" if jobs else "ignored"
     log.info(status)
     return {"status": status}, 202

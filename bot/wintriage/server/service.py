@@ -3,19 +3,31 @@
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 
+from wintriage.diagnosis import diagnose_issue
 from wintriage.jobs.backend import Backend
 from wintriage.jobs.downtime import WATCH_SECONDS, DowntimeWatch
+from wintriage.jobs.job import Job
 from wintriage.jobs.tasks import perform
 from wintriage.jobs.worker import GRACE_SECONDS, Routine, Worker
+from wintriage.records import Issue
 from wintriage.server.app import create_app
+from wintriage.server.intake import Intake
 from wintriage.server.listener import Listener
 
 
 @contextmanager
-def working(backend: Backend, grace_seconds: int = GRACE_SECONDS) -> Iterator[None]:
-    worker = Worker(backend.engine, partial(perform, backend))
+def working(
+    backend: Backend, grace_seconds: int = GRACE_SECONDS, beside: Intake | None = None
+) -> Iterator[None]:
+    def run(job: Job) -> str:
+        if beside:
+            beside.give_way()
+        return perform(backend, job)
+
+    # The first diagnosis compiles the catalogue, which no reporter should have to wait for.
+    diagnose_issue(Issue(title="Windows", body="```\nerror: none\n```"), model=backend.model)
+    worker = Worker(backend.engine, run)
     worker.start()
     try:
         yield
@@ -27,12 +39,13 @@ def working(backend: Backend, grace_seconds: int = GRACE_SECONDS) -> Iterator[No
 def serving(
     backend: Backend, bound: socket.socket, grace_seconds: int = GRACE_SECONDS
 ) -> Iterator[str]:
-    """Listen and work, yielding the listener's address. The listener is the first to stop."""
+    """Listen and work, yielding the listener's address. It starts first and stops last."""
     watch = DowntimeWatch(backend.engine, backend.queue, is_app=backend.connector.is_app)
-    listener = Listener(create_app(backend, watch.note_gap), bound)
+    intake = Intake(backend.queue, on_turned_away=watch.note_gap)
+    listener = Listener(create_app(backend, intake), bound)
     with ExitStack() as stack:
-        stack.enter_context(working(backend, grace_seconds))
         for part in (listener, Routine("downtime watch", WATCH_SECONDS, watch.tick)):
             part.start()
             stack.callback(part.stop)
-        yield listener.url
+        with working(backend, grace_seconds, beside=intake):
+            yield listener.url
