@@ -29,7 +29,8 @@ ROUTINE = [
 PEAK_MEMORY = (
     "import runpy, sys\n"
     "try: runpy.run_module('wintriage', run_name='__main__')\n"
-    "finally: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0], file=sys.stderr)"
+    "finally:\n"
+    "    print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0], file=sys.stderr)"
 )
 
 

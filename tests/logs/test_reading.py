@@ -151,7 +151,7 @@ def test_a_templates_hidden_example_is_dropped():
 
 
 def test_prose_a_prompt_and_another_job_each_start_a_block():
-    body = "```\none\nC:\\src>build.cmd\ntwo\n```\nI then tried:\n```\nthree\nMar 13 09:15:46 four\n```"
+    body = "```\none\nC:\\src>build.cmd\ntwo\n```\nI tried:\n```\nthree\n[09:15:46] four\n```"
     assert [line.block for line in read_markdown(body) if line.is_log] == [1, 2, 2, 3, 4]
 
 

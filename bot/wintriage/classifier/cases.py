@@ -25,7 +25,7 @@ FOLDS = 6
 # Past this size a project's weight grows with its root, so no tracker sets the model's taste.
 _FULL_WEIGHT_PROJECT = 100
 _SYNTHETIC_WEIGHT = 0.5
-_CUT_WEIGHT = 0.2
+_CUT_WEIGHT = 0.1
 _SINGLE_LINE_WEIGHT = 0.6
 _LINES_TO_LEARN_FROM = 4
 

@@ -8,14 +8,16 @@ _WORKS = r"\b(?:works?|working|worked|fine|ok|okay|succeeds|successfully|passes|
 
 PLATFORM_CUES = {
     "windows": _WINDOWS + r"|\bwin\b",
-    "msvc": r"msvc|visual ?studio +(?:[^c]|com)|visual c\+\+|\bvs ?20\d\d|\bvc ?(?:\+\+|1\d)"
-    r"|clang-cl|clang-win|\bcl\.exe|msbuild|\bnmake|\.vcxproj|\.sln\b|vcvars|build tools",
-    "mingw": r"mingw|msys|cygwin|ucrt64|w64devkit|rtools",
+    "msvc": r"msvc(?:[^c]|$)|visual ?studio(?:$|[^ ]| +(?:[^c]|c[^o]|co[^d]))|visual c\+\+|\bvs ?20\d\d|\bvc ?(?:\+\+|1\d)"
+    r"|clang-cl|clang-win|\bcl\.exe|msbuild|\bnmake|\.vcxproj|\.sln\b|vcvars|build tools"
+    r"|\bfind VS\b|\buwp\b|/(?:bigobj|permissive|std:c|EHsc)",
+    "mingw": r"mingw|msys|cygwin|ucrt64|clang64|w64devkit|rtools",
     "microsoft-code": r"(?-i:\b(?:C[1-7]|LNK|MSB|D[89]|U1|RC)\d{3,4}\b)|winerror|hresult|0xc000",
     "drive": r"(?:^|[^a-z0-9])[a-z]:[\\/][a-z_.~]|/cygdrive/",
     "backslashes": r"\w\\[\w.-]+\\\w|\.\\\w",
     "windows-file": r"\w\.(?:exe|bat|dll|lib|obj|cmd|ps1|pyd|pdb)\b",
-    "windows-shell": r"powershell|\bcmd\b|is not recognized|\bchoco|\bwinget|\bscoop|appveyor",
+    "windows-shell": r"powershell|\bcmd\b|is not recognized|\bchoco|\bwinget|\bscoop|appveyor"
+    r"|conda prompt|command prompt|git.bash|enable developer mode|不是内部|は、内部|не является внутр",
     "windows-target": r"pc-windows|win[-_]amd64|x(?:64|86)-windows|windows[/_](?:amd64|386)"
     r"|windows_nt|goos=\"?windows|windows-(?:latest|20\d\d)",
     "stated-windows": r"(?:\bos|system|platform)\b[^\n]{0,24}" + _WINDOWS + r"|\bon " + _WINDOWS,
@@ -34,6 +36,19 @@ PLATFORM_CUES = {
     "works-elsewhere": rf"{_WORKS}[^.\n]{{0,30}}{_ELSEWHERE}|{_ELSEWHERE}[^.,\n]{{0,20}}{_WORKS}",
     "cross": r"cross[- ]?(?:compil|build)",
 }
+
+# With none of these, a report is never placed on Windows.
+WINDOWS_CUES = (
+    "windows",
+    "msvc",
+    "mingw",
+    "microsoft-code",
+    "drive",
+    "backslashes",
+    "windows-file",
+    "windows-shell",
+    "windows-target",
+)
 
 _BUILD = r"(?:build|built|compil|link|install|configur|bootstrap|\bc?make\b|generat)"
 _FAIL = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -11,7 +12,7 @@ Floats = NDArray[np.float64]
 
 
 def hashed(names: Iterable[str]) -> NDArray[np.uint32]:
-    return np.array([crc32(name.encode("utf-8", "replace")) for name in names], dtype=np.uint32)
+    return np.fromiter(map(crc32, map(str.encode, names)), dtype=np.uint32)
 
 
 def softmax(scores: Floats) -> Floats:
@@ -42,9 +43,9 @@ class Linear:
         """Return the raw scores: a line for each row, a column for each output."""
         totals = np.tile(self.bias.astype(np.float64), (len(rows), 1))
         if len(self.hashes):
-            hashes = hashed(name for row in rows for name in row)
+            hashes = hashed(chain.from_iterable(rows))
             places = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
-            values = np.array([value for row in rows for value in row.values()])
+            values = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float64)
             values *= self.hashes[places] == hashes
             owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
             np.add.at(totals, owners, self.weights[places] * values[:, None])

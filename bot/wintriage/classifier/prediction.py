@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wintriage.classifier.cues import WINDOWS_CUES
 from wintriage.classifier.features import (
     Features,
     Overview,
@@ -24,7 +25,7 @@ from wintriage.records import FailureClass, Platform
 
 _LINES_THAT_VOTE = 4
 _CASCADING = (FailureClass.COMPILE_ERROR, FailureClass.LINK_ERROR)
-_FOLDED = -30.0
+_RULED_OUT = -30.0
 # A rule's share of its line's vote. A new rule has no examples from which to learn that.
 _TRUST_IN_RULES = {"specific": 0.75, "generic": 0.4, "tentative": 0.35}
 # Below this, a doubtful report keeps the class that it would have, for a maintainer to review.
@@ -130,7 +131,7 @@ def _fold_cascades(candidates: Sequence[Candidate], scores: Floats) -> Floats:
             leader = first.setdefault((candidate.line.block, candidate.cause.failure_class), index)
             cascades = candidate.cause.failure_class in _CASCADING
             if leader != index and (cascades or candidate.cause is candidates[leader].cause):
-                scores[leader], scores[index] = max(scores[leader], scores[index]), _FOLDED
+                scores[leader], scores[index] = max(scores[leader], scores[index]), _RULED_OUT
     return scores
 
 
@@ -153,7 +154,11 @@ def answer(ranking: Ranking, asked: Questions, model: Model, on_windows: bool = 
     shown = model.cause_shown.chance(asked.cause_shown) if ranking.best else 0.0
     chances = np.array([*(failed * shown * ranking.votes), failed * (1 - shown), 1 - failed])
     chances = softmax(np.log(chances + 1e-9) + model.adaptation.scores([asked.adaptation])[0])
-    platform_chances = softmax(model.platform.scores([asked.platform])[0])
+    platform_scores = model.platform.scores([asked.platform])[0]
+    # Most labelled reports are from Windows, so the model would guess it from no sign at all.
+    if not any(f"cue:{name}" in asked.platform for name in WINDOWS_CUES):
+        platform_scores[0] = _RULED_OUT
+    platform_chances = softmax(platform_scores)
     if on_windows and PLATFORMS[int(platform_chances.argmax())] != "other":
         platform_chances = np.array([1.0, 0.0, 0.0])
     index, deciding = len(LINE_CLASSES), None

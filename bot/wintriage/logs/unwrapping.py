@@ -8,6 +8,7 @@ from unicodedata import east_asian_width
 
 from wintriage.logs.powershell import drop_error_records
 from wintriage.logs.skimming import NumberedLine
+from wintriage.patterns import to_bytes
 
 _CONSOLE_WIDTHS = (79, 80, 119, 120)
 _NARROWEST, _WIDEST = 16, 300
@@ -20,7 +21,7 @@ _NEW_MESSAGE = re.compile(
 )
 _DIAGNOSTIC = re.compile(r"(?:\(\d{1,6}(?:,\d{1,4})?\) ?|:\d{1,6}| ): (?:fatal )?(?:error|warning)")
 _VERDICT_WORD = re.compile(r"\b(?:error|fatal)\b", re.IGNORECASE)
-_DIGITS = str.maketrans("", "", "0123456789")
+_DIGITS = b"0123456789"
 _CATEGORY_INFO = "    + CategoryInfo"
 
 
@@ -75,7 +76,7 @@ def _word_wrap_width(texts: Sequence[str]) -> int | None:
 def _hard_wrap_width(texts: Sequence[str]) -> int | None:
     """A console cuts lines at its width, so many have just that length and few are longer."""
     # Lines that differ only in a counter share a length by themselves.
-    shapes = {(_columns(text), text[:_WIDEST].translate(_DIGITS)) for text in texts}
+    shapes = {(_columns(text), to_bytes(text[:_WIDEST]).translate(None, _DIGITS)) for text in texts}
     lengths = Counter(columns for columns, _ in shapes)
     for width, count in lengths.most_common(8) + [(w, lengths[w]) for w in _CONSOLE_WIDTHS]:
         if not count or not 40 <= width <= _WIDEST:
