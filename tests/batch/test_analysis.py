@@ -65,6 +65,27 @@ def test_a_cluster_is_one_error_and_proposes_the_thread_with_the_answer(analysed
     assert sorted(numbers(f for f in failures if pin.fits(f.diagnosis.main))) == [1, 2, 3]
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The system cannot find the file specified."] * 2,
+        [
+            f"{name}.c(3): error C2220: treated as error - no 'object' file generated"
+            for name in "ab"
+        ],
+        [f'Could NOT find Qt (missing: {part}) (found version "6.1")' for part in ("Gui", "Sql")],
+    ],
+)
+def test_lines_that_only_look_alike_make_no_cluster(analysed, lines):
+    records = [record(number, line) for number, line in enumerate(lines, start=1)]
+    assert analysed(records).clusters == []
+
+
+def test_a_reporter_who_names_the_fix_has_answered():
+    said = [{"user": {"login": "reporter1"}, "body": "This was fixed in #9."}]
+    assert quotable_answer(parse_issue(record(1, state="closed", comments=said)))
+
+
 def test_a_thread_that_maintainers_keep_pointing_to_wins_though_it_has_no_log(analysed):
     guide = record(1, title="Questions about the project", body="Ask here.")
     sent = [record(number, answer="See #1") for number in (2, 3)]

@@ -69,7 +69,7 @@ def _score(thread: Issue, comments: Sequence[Comment], position: int) -> int:
     if not _REMEDY.search(words):
         return 0
     if comment.author == thread.author:  # A reporter who found the fix alone.
-        return _MIN_SCORE * (_reports_success(words) and len(words.split()) >= 8)
+        return _MIN_SCORE * (_reports_success(words) and (len(words.split()) >= 8 or "#" in words))
     later = (c for c in comments[position + 1 :] if c.author == thread.author)
     response = next(map(_own_words, later), "")
     confirmed = _reports_success(response)
