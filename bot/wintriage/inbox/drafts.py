@@ -37,7 +37,7 @@ class Notice(NamedTuple):
 
 _CHANGED = Notice(
     "The issue has changed since you opened this draft",
-    "Nothing was sent. Read what is new, and send again if the reply still fits.",
+    "Nothing was sent. Send again if the reply still fits.",
     409,
 )
 _REDRAFTED = Notice(

@@ -1,5 +1,7 @@
 """Puts the inbox's parts together on the service's Flask app."""
 
+import mimetypes
+
 from flask import Blueprint, Flask, abort, g
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
@@ -15,6 +17,9 @@ def mount_inbox(app: Flask, backend: Backend) -> None:
     )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(display.FILTERS)
+    # Windows takes these from the registry, where they can be wrong, and browsers then refuse.
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("image/svg+xml", ".svg")
     inbox.after_request(protection.add_headers)
 
     @inbox.before_request
