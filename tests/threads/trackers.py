@@ -26,7 +26,7 @@ class Tracker:
         self.issues = {}
         self._now = START
 
-    def _tick(self):
+    def wait(self):
         self._now += timedelta(days=1)
         return self._now
 
@@ -38,7 +38,7 @@ class Tracker:
             title=title,
             body=body,
             author=f"reporter{number}",
-            created_at=self._tick(),
+            created_at=self.wait(),
         )
         return number
 
@@ -47,12 +47,12 @@ class Tracker:
 
     def comment(self, number, body, by="maintainer", association="MEMBER", **more):
         comment = Comment(
-            body=body, author=by, author_association=association, created_at=self._tick(), **more
+            body=body, author=by, author_association=association, created_at=self.wait(), **more
         )
         self.change(number, comments=(*self.issues[number].comments, comment))
 
     def close(self, number, reason="completed"):
-        self.change(number, state="closed", state_reason=reason, closed_at=self._tick())
+        self.change(number, state="closed", state_reason=reason, closed_at=self.wait())
 
     def change(self, number, **fields):
         self.issues[number] = replace(self.issues[number], **fields)

@@ -64,11 +64,7 @@ def _read(
     source: str, config: Config | None, bar: Progress
 ) -> tuple[list[Issue | BadRecord], Config]:
     reference, path = parse_reference(source), Path(source)
-    if (
-        path.exists()
-        or reference is None
-        or (path.suffix in (".json", ".jsonl", ".gz") and (path.parent.is_dir()))
-    ):
+    if reference is None or path.exists() or path.suffix in (".json", ".jsonl", ".gz"):
         return list(read_export(path)), config or DEFAULT_CONFIG
     if reference.number:
         raise InputError(f"replay takes a whole repository: try {reference.repo}")

@@ -11,8 +11,9 @@ from wintriage.threads.index import ThreadIndex, Vector
 from wintriage.threads.similarity import DECIDING, Overlap, QueryVectors
 from wintriage.threads.terms import Field, make_bag
 
-_SEARCHED = 80
+_SEARCHED = 140
 _MAX_SENDERS = 8
+_INHERITED = ("errors", "deciding_words", "rare_signature")
 _DAY = 86_400
 _END_OF_TIME = 1e12
 
@@ -41,7 +42,8 @@ def find_candidates(index: ThreadIndex, report: Report, diagnosis: Diagnosis) ->
         text = _text_features(overlap, report.signature)
         text["search"] = np.array([found.get(n, 0) for n in members]) / max(found.values())
         roots = threads[: len(families)]
-        features = _pool(text, families, threads)
+        features = _pool(report, text, families, threads)
+        features["mentioned_by_match"] = _mentioned_by_matches(index, found, roots)
         features |= _history_features(index, report, roots)
         features |= _diagnosis_features(report, roots)
     return Candidates(roots, features)
@@ -61,14 +63,16 @@ def _families(index: ThreadIndex, found: Mapping[int, float]) -> dict[int, list[
 
 def _text_features(overlap: Overlap, signature: int | None) -> dict[str, Vector]:
     return {
-        "title": overlap.cosine(Field.SPELLING, Field.SPELLING),
-        "title_in_body": overlap.coverage(Field.TITLE, Field.BODY),
+        "title": overlap.cosine(Field.TITLE, Field.TITLE),
+        "title_spelling": overlap.cosine(Field.SPELLING, Field.SPELLING),
+        "title_in_thread": overlap.bm25(Field.TITLE),
         "body": overlap.cosine(Field.BODY, Field.BODY),
-        "prose": overlap.cosine(Field.PROSE, Field.PROSE),
-        "prose_in_comments": overlap.cosine(Field.PROSE, Field.COMMENTS),
+        "body_in_title": overlap.cosine(Field.BODY, Field.TITLE),
+        "body_in_comments": overlap.cosine(Field.BODY, Field.COMMENTS),
+        "body_in_thread": overlap.bm25(Field.BODY),
+        "literals": overlap.cosine(Field.LITERALS, Field.LITERALS),
         "errors": overlap.cosine(Field.ERRORS, Field.ERRORS),
         "deciding_words": overlap.coverage(DECIDING, Field.ERRORS),
-        "deciding_words_in_comments": overlap.coverage(DECIDING, Field.COMMENTS),
         "rare_signature": overlap.rarest(Field.SIGNATURES, Field.SIGNATURES),
         "signature": overlap.holds(signature, Field.SIGNATURES),
         "signature_in_comments": overlap.holds(signature, Field.COMMENT_SIGNATURES),
@@ -76,24 +80,58 @@ def _text_features(overlap: Overlap, signature: int | None) -> dict[str, Vector]
 
 
 def _pool(
-    text: Mapping[str, Vector], families: Mapping[int, Sequence[int]], threads: Sequence[Thread]
+    report: Report,
+    text: Mapping[str, Vector],
+    families: Mapping[int, Sequence[int]],
+    threads: Sequence[Thread],
 ) -> dict[str, Vector]:
-    """Credit a thread with the text of its duplicates, and of the reports that were sent to it."""
+    """Credit a thread with the errors of its duplicates, and the reports that were sent to it."""
     row_of = {thread.report.number: row for row, thread in enumerate(threads)}
-    measured = np.column_stack(list(text.values()))
-    likeness = np.maximum(text["signature"], (text["body"] + text["title"]) / 2)
-    pooled = measured[: len(families)].copy()
-    sent = np.zeros((len(families), 2))
+    pooled = {name: values[: len(families)].copy() for name, values in text.items()}
+    likeness = np.maximum(text["signature"], (text["body"] + text["title_spelling"]) / 2)
+    count, closest, second, same_error = np.zeros((4, len(families)))
     for row, senders in enumerate(families.values()):
-        if rows := [row_of[number] for number in senders]:
-            duplicates = [r for r in rows if threads[r].duplicate_of is not None]
-            pooled[row] = measured[[row, *duplicates]].max(axis=0)
-            closest = sorted(likeness[rows], reverse=True)[:2]
-            sent[row, : len(closest)] = closest
-    return dict(zip(text, pooled.T, strict=True)) | {
-        "closest_sender": sent[:, 0],
-        "second_sender": sent[:, 1],
+        if not senders:
+            continue
+        sent = [threads[row_of[number]] for number in senders]
+        for sender in sent:
+            for name in _INHERITED if sender.duplicate_of else ():
+                pooled[name][row] = max(pooled[name][row], text[name][row_of[sender.report.number]])
+        alike = [
+            likeness[at]
+            for at in map(row_of.__getitem__, senders)
+            if text["signature"][at] or not _has_another_problem(threads[at].report, report, sent)
+        ]
+        count[row] = len(senders)
+        same_error[row] = report.signature is not None and any(
+            sender.duplicate_of and sender.report.signature == report.signature for sender in sent
+        )
+        closest[row], second[row] = sorted([*alike, 0, 0], reverse=True)[:2]
+    return pooled | {
+        "senders": np.log1p(count),
+        "closest_sender": closest,
+        "second_sender": second,
+        "signature_in_duplicate": same_error,
     }
+
+
+def _has_another_problem(sender: Report, report: Report, all_sent: Sequence[Thread]) -> bool:
+    """Given that its error is not ours. A thread may be for one error, or for a whole class."""
+    if sender.signature is None or report.signature is None:
+        return False
+    repeated = sum(thread.report.signature == sender.signature for thread in all_sent) > 1
+    return repeated or sender.failure_class != report.failure_class
+
+
+def _mentioned_by_matches(
+    index: ThreadIndex, found: Mapping[int, float], roots: Sequence[Thread]
+) -> Vector:
+    """Return the search score of the best match that mentions each thread, however casually."""
+    best: dict[int, float] = {}
+    for number, score in found.items():
+        for target in index.threads[number].mentions:
+            best[target] = max(score, best.get(target, 0))
+    return np.array([best.get(root.report.number, 0) for root in roots]) / max(found.values())
 
 
 def _history_features(
@@ -112,14 +150,12 @@ def _history_features(
         return np.log1p(days)
 
     return {
-        "age": log_days([thread.report.created for thread in threads]),
         "idle": log_days([thread.last_active for thread in threads]),
         "since_closed": log_days(closed),
         "since_referral": log_days(last_sent),
         "open": np.array([thread.report.closed is None for thread in threads], dtype=float),
         "referrals": np.log1p([len(sent) for sent in senders]),
         "mentions": np.log1p([index.mention_count(thread.report.number) for thread in threads]),
-        "participants": np.log1p([thread.participants for thread in threads]),
         "length": np.log1p([len(thread.report.bag) for thread in threads]),
     }
 

@@ -12,6 +12,7 @@ from wintriage.threads.referrals import Referral, referrals
 from wintriage.threads.signatures import message_words, signature, subject_kind
 from wintriage.threads.terms import (
     Field,
+    literal_terms,
     make_bag,
     merge_bags,
     pair_terms,
@@ -24,11 +25,19 @@ from wintriage.threads.terms import (
 DIGEST_FORMAT = 1
 MAX_POST_CHARS = 65_536  # GitHub's own limit.
 _MAX_TITLE_CHARS = 256
+_LITERAL_CHARS = 3000
 _MAX_ERROR_LINES = 12
 _MAX_COMMENTS_READ = 60
 _OWN_MARKER = "<!-- wintriage"
 # GitHub shows the private members of an organisation as contributors.
 _INSIDERS = frozenset({"OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR"})
+# Any two reports may share these, which a young repository has too few issues to learn.
+_STOCK_TITLE_TERMS = frozenset(
+    word_terms(
+        "broken bug build cannot compilation compile error fail failure help install installation "
+        "issue problem source unable windows work"
+    )
+)
 _ERROR_LINE = compile_pattern(
     FATAL_WORDS + r"|assertion.{0,200}failed|exception:|no such file|command not found"
     r"|undefined symbol|could not find|cannot find|caused by:|no module named|不是内部"
@@ -74,8 +83,6 @@ class Thread:
 
     report: Report
     bag: bytes
-    comments: int
-    participants: int
     last_active: float
     mentions: tuple[int, ...]
     sent_to: tuple[int, ...]
@@ -104,6 +111,8 @@ def digest_issue(issue: Issue, diagnosis: Diagnosis) -> Report:
     lines = read_markdown(body)
     main, failed = diagnosis.main, diagnosis.is_build_failure
     deciding = main.evidence.text if main.evidence else ""
+    if not (main.cause or _ERROR_LINE.search(to_bytes(deciding))):
+        deciding = ""  # A guess, and often a line of the issue form.
     errors = _error_lines([title, *(line.text for line in lines)], first=deciding)
     key = signature(deciding)
     title_terms = word_terms(title)
@@ -126,10 +135,10 @@ def digest_issue(issue: Issue, diagnosis: Diagnosis) -> Report:
         mentions=tuple(referrals(body, issue.repo)),
         bag=make_bag(
             {
-                Field.TITLE: title_terms,
+                Field.TITLE: [term for term in title_terms if term not in _STOCK_TITLE_TERMS],
                 Field.SPELLING: spelling_terms(title),
                 Field.BODY: title_terms * 3 + error_terms(errors) + prose + logs,
-                Field.PROSE: title_terms * 2 + prose,
+                Field.LITERALS: literal_terms(f"{title} {body[:_LITERAL_CHARS]}"),
                 Field.ERRORS: error_terms(errors),
                 Field.SIGNATURES: _signature_terms(errors),
             }
@@ -175,8 +184,6 @@ def assemble(report: Report, remarks: Sequence[Remark]) -> Thread:
     return Thread(
         report=report,
         bag=merge_bags([report.bag, *(remark.bag for remark in read)]),
-        comments=len(remarks),
-        participants=len({remark.author for remark in remarks} - {report.author}),
         last_active=max([report.created, *(remark.created for remark in remarks)]),
         mentions=tuple({*report.mentions, *(number for number, _ in named)} - {report.number}),
         sent_to=tuple(dict.fromkeys(sent_to)),

@@ -15,8 +15,10 @@ from wintriage.threads.ranking import gate_inputs, ranker_inputs, shares_of
 from wintriage.threads.weights import Weights
 
 _MIN_LINKS = 50
-_RANKER_PENALTY = 3.0
+_BUILD_FAILURE_WEIGHT = 4.0  # Most linked issues are of other kinds, which never get a comment.
+_RANKER_PENALTY = 30.0
 _GATE_PENALTY = 0.3
+_GATE_OPENING = 1 / 3  # Most of those then fail for want of grounds.
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class Example:
 def fit(examples: Sequence[Example]) -> Weights:
     examples = [example for example in examples if example.candidates.threads]
     ranker = _fit_ranker([example for example in examples if example.hits.any()])
-    return Weights(ranker, _fit_gate(examples, ranker), 0.5)
+    return Weights(ranker, *_fit_gate(examples, ranker))
 
 
 def _fit_ranker(examples: Sequence[Example]) -> dict[str, float]:
@@ -49,6 +51,7 @@ def _fit_ranker(examples: Sequence[Example]) -> dict[str, float]:
     hits = np.concatenate([example.hits for example in examples])
     sizes = np.array([len(example.candidates.threads) for example in examples])
     starts = sizes.cumsum() - sizes
+    stakes = np.where([example.build_failure for example in examples], _BUILD_FAILURE_WEIGHT, 1)
     scale = inputs.std(axis=0).clip(0.1)
     inputs = (inputs - inputs.mean(axis=0)) / scale
 
@@ -57,13 +60,18 @@ def _fit_ranker(examples: Sequence[Example]) -> dict[str, float]:
         odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes)) + 1e-100
         total, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * hits, starts)
         excess = odds / total.repeat(sizes) - odds * hits / right.repeat(sizes)
-        return np.log(total / right).sum(), excess @ inputs
+        return np.log(total / right) @ stakes, (excess * stakes.repeat(sizes)) @ inputs
 
     return _named(names, _minimise(loss, len(names), _RANKER_PENALTY) / scale)
 
 
-def _fit_gate(examples: Sequence[Example], ranker: Mapping[str, float]) -> dict[str, float]:
-    """Fit the chance that the best candidate is right, with unlinked reports as negatives."""
+def _fit_gate(
+    examples: Sequence[Example], ranker: Mapping[str, float]
+) -> tuple[dict[str, float], float]:
+    """Fit the chance that the best candidate is right, with unlinked reports as negatives.
+
+    Return the weights, and the threshold that lets a set share of the best candidates through.
+    """
     rows, outcomes = [], []
     for example in examples:
         shares = shares_of(example.candidates.features, ranker)
@@ -78,7 +86,9 @@ def _fit_gate(examples: Sequence[Example], ranker: Mapping[str, float]) -> dict[
         scores = inputs @ weights
         return (np.logaddexp(0, scores) - hits * scores).sum(), (expit(scores) - hits) @ inputs
 
-    return _named(names, _minimise(loss, len(names), _GATE_PENALTY))
+    weights = _minimise(loss, len(names), _GATE_PENALTY)
+    threshold = np.quantile(expit(inputs @ weights), 1 - _GATE_OPENING)
+    return _named(names, weights), round(float(threshold), 3)
 
 
 def _matrix(tables: Sequence[Mapping[str, Vector]]) -> tuple[list[str], Vector]:

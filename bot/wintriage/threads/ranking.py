@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
 from wintriage.records import Diagnosis, Related
 from wintriage.threads.candidates import Candidates, find_candidates
 from wintriage.threads.digests import Report, Thread
-from wintriage.threads.grounds import Grounds, grounds_for
+from wintriage.threads.grounds import SENT_THERE, Grounds, grounds_for
 from wintriage.threads.index import ThreadIndex, Vector
 from wintriage.threads.weights import Weights, load_weights, weighted_sum
 
@@ -16,14 +17,27 @@ MAX_RELATED = 10
 MAX_SHOWN = 3
 
 # Wordy reports resemble everything and terse ones nothing, so these count relative to the best.
-_RELATIVE = ("title", "title_in_body", "body", "prose", "prose_in_comments", "closest_sender")
+_RELATIVE = (
+    "title",
+    "title_spelling",
+    "title_in_thread",
+    "body",
+    "body_in_title",
+    "body_in_comments",
+    "body_in_thread",
+    "literals",
+)
+_EVIDENCE = ("signature", "signature_in_comments", "signature_in_duplicate", "second_sender")
 _GATE_FEATURES = (
     "title",
+    "title_spelling",
     "body",
+    "literals",
     "errors",
     "deciding_words",
     "rare_signature",
     "signature",
+    "signature_in_duplicate",
     "closest_sender",
     "second_sender",
 )
@@ -55,22 +69,45 @@ def rank(candidates: Candidates, report: Report, weights: Weights) -> list[Relat
         return []
     features = candidates.features
     shares = shares_of(features, weights.ranker)
-    order = np.argsort(-shares, kind="stable")[: 2 * MAX_RELATED]
     chances = 1 / (1 + np.exp(-weighted_sum(weights.gate, gate_inputs(features, shares))))
-    choices = []
-    for row in order:
+    holders = int(features["signature"].sum())
+    choices, kinds_shown = [], set()
+    for place, row in enumerate(_worth_a_look(features, shares)):
         thread = candidates.threads[row]
-        grounds = grounds_for(report, thread, {name: x[row] for name, x in features.items()})
-        likely = row == order[0] and chances[row] >= weights.threshold
-        shown = grounds.sufficient or (grounds.admissible and likely)
-        choices.append(_Choice(thread, float(shares[row]), grounds, bool(shown)))
-    choices.sort(key=lambda choice: (not choice.shown, choice.shown and not choice.thread.settled))
-    return [_describe(choice) for choice in choices]
+        measured = {name: float(values[row]) for name, values in features.items()}
+        grounds = grounds_for(report, thread, measured, holders)
+        likely = place == 0 and chances[row] >= weights.threshold
+        # A second thread is worth the reader's time only if it offers something else.
+        kind = grounds.reason, thread.settled
+        shown = (grounds.sufficient or (grounds.admissible and likely)) and kind not in kinds_shown
+        if shown:
+            kinds_shown.add(kind)
+        score = max(chances[row], weights.threshold) if shown else chances[row]
+        choices.append(_Choice(thread, float(score), grounds, bool(shown)))
+    choices.sort(key=_precedence)
+    scores = accumulate((choice.score for choice in choices), min)
+    return [_describe(choice, score) for choice, score in zip(choices, scores, strict=True)]
+
+
+def _worth_a_look(features: Mapping[str, Vector], shares: Vector) -> list[int]:
+    """Return the best rows, and then any others that a rule might show."""
+    order = np.argsort(-shares, kind="stable")
+    rest = order[MAX_RELATED:]
+    has_evidence = sum(features[name][rest] for name in _EVIDENCE) > 0
+    return [*order[:MAX_RELATED], *rest[has_evidence]]
+
+
+def _precedence(choice: _Choice) -> int:
+    if not choice.shown:
+        return 3
+    if choice.grounds.reason == SENT_THERE:
+        return 0
+    return 1 if choice.thread.settled else 2
 
 
 def ranker_inputs(features: Mapping[str, Vector]) -> dict[str, Vector]:
-    relative = {name: features[name] / max(features[name].max(), 0.05) for name in _RELATIVE}
-    return {**features, **relative}
+    relative = {name: features[name] / max(features[name].max(), 0.02) for name in _RELATIVE}
+    return {name: relative.get(name, values) for name, values in features.items()}
 
 
 def shares_of(features: Mapping[str, Vector], ranker: Mapping[str, float]) -> Vector:
@@ -85,11 +122,11 @@ def gate_inputs(features: Mapping[str, Vector], shares: Vector) -> dict[str, Vec
     return inputs | {"share": shares, "bias": np.ones_like(shares)}
 
 
-def _describe(choice: _Choice) -> Related:
+def _describe(choice: _Choice, score: float) -> Related:
     thread = choice.thread
     return Related(
         number=thread.report.number,
-        score=round(choice.score, 4),
+        score=round(score, 4),
         shown=choice.shown,
         reason=f"{choice.grounds.reason}, {_outcome(thread)}",
         settled=thread.settled,

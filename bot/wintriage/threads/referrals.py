@@ -13,12 +13,12 @@ _REFERENCE = re.compile(
     r"|(?<![\w/&.-])(?P<named>[\w.-]{1,100}/[\w.-]{1,100})?#|\bGH-)(?P<number>\d{1,9})\b"
 )
 _SENTENCE_END = re.compile(r"[.!?;]\s|\n\s*\n")
-_TAIL = r"\W{0,6}(?:(?:the|this|an?|issue|bug|ticket|here|in|at|also)\W{1,6}){0,3}$"
+_TAIL = r"\W{0,6}(?:(?:the|this|an?|issue|bug|ticket|here|in|at|also)\b\W{0,6}){0,3}$"
 _DUPLICATE = re.compile(
     r"\b(?:dup(?:e|licate|lication)?[sd]?(?: (?:issue|report|bug))?(?: (?:of|with|to|by))?"
     r"|same(?: (?:root |underlying )?(?:issue|bug|problem|error|cause|thing))? as"
     r"|in favou?r of|(?:merg|fold)\w{1,3}(?: this)? into|(?:superseded|subsumed) by"
-    rf"|/wintriage canonical){_TAIL}"
+    rf"|wintriage canonical){_TAIL}"
 )
 _SEE = re.compile(
     r"\b(?:see|read|check(?: out)?|follow|refer to|look at|head (?:over )?to"

@@ -14,12 +14,18 @@ from wintriage.threads.subjects import SUBJECT_RULES
 # This bound also keeps every `re` pattern below cheap.
 MAX_LINE_CHARS = 500
 _MAX_WORDS = 24
+_TELLING_WORDS = 5
+_TEMPLATE_DEPTH = 5
 
 _SUBJECT_KINDS = [rule.kind for rule in SUBJECT_RULES for _ in rule.patterns]
 _IMPORT_DECORATION = re.compile(r"^_*(?:imp_)?_*|@\d+$")
+_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _LIBRARY_VERSION = re.compile(r"[-_.]?\d+(?:[._]\d+)+|-vc\d+|(?<=^python)\d+")
 _PROJECT_SUFFIX = re.compile(r"\s\[[^\[\]]*proj\]$")
-_MSVC_CODE = re.compile(r"\b(?:C|D|U|RC|LNK|MSB)\d{4}(?=\s?:)")
+_MSVC_CODE = re.compile(r"\b(?:C|D|U|RC|LNK|MSB)\d{4}(?=\s?:)|(?<=[Ee]rror )[A-Z]{1,3}\d{4}(?= )")
+# `#error` and `static_assert` print the source's own words, which no compiler translates.
+_CODES_THAT_QUOTE_THE_SOURCE = ("C1189", "C2338")
+_CODE_AND_NAMES = re.compile(r"([A-Z]{1,3}\d{4}) ")
 _QUOTED = re.compile(r"""(?<![A-Za-z])['"“„«‘]\s?([^'"“”«»‘’]+?)\s?['"”“»’]""")
 _SOURCE_FILE = re.compile(r"(?<![\w+.-])([\w+.-]+\.[A-Za-z+]{1,4})(?:\(\d|:\d)")
 _URL = re.compile(r"\bhttps?://[^\s'\"`)]*")
@@ -35,15 +41,18 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _NAME = re.compile(r"[A-Za-z_]\w+")
 # A message made of these alone says that something failed, and not what.
 _BLAND = frozenset(
-    """a aborting aborted above all an and are at be before build building by can cannot cc cl
-    clang cmake code collect2 command compilation compile compiler compiling configure could denied
-    did directory due during err error errors exception exe exit exited expected fail failed failure
-    fatal fault file find for found g gcc has have in internal invalid is ld link linker linking
-    make msbuild ninja no non not occurred of on one open or panic permission previous process
-    recipe return returned run s see segmentation status stop stopped subcommand successfully such
-    syntax t target terminated test tests the this to token type unable unexpected unknown use v was
-    while with zero""".split()  # noqa: SIM905
+    """a aborted aborting above access all an and architecture are arm64 at be before bug build
+    building but by can cannot caused cc cl clang client cmake code collect2 column command
+    compilation compile compiler compiling configure could denied did directory due during err
+    error errors exception exe exit exited expected fail failed failure fatal fault file find
+    for found g gcc has have http in internal invalid is ld line link linker linking make
+    msbuild ninja no non not note object occurred of on one open or os panic path permission
+    previous process recipe return returned run s see segmentation server specified status stop
+    stopped subcommand successfully such symbols syntax system t target terminated test tests
+    the this to token type unable undefined unexpected unexpectedly unknown url use v was while
+    with x86_64 zero""".split()  # noqa: SIM905
 )
+_STOCK_FILES = frozenset({"main.c", "main.cpp", "source.cpp", "test.c", "test.cpp"})
 _KEYWORDS = frozenset(
     """auto bool char class const double float identifier initializing int long return short signed
     static std string struct type unsigned void""".split()  # noqa: SIM905
@@ -54,12 +63,14 @@ _KEYWORDS = frozenset(
 def _signature(line: str) -> str:
     if subject := _by_subject(line):
         return subject
-    if says_nothing(line):
+    finding = load_catalogue().scan([line]).get(0)
+    if finding and not finding.cause:  # A wrapper, or noise.
         return ""
     line = _PROJECT_SUFFIX.sub("", line)
+    is_specific = bool(finding and finding.cause and not finding.cause.generic)
     if code := _MSVC_CODE.search(line):
-        return _by_code(line, code)
-    return _by_words(line)
+        return _by_code(line, code) or (code[0] if is_specific else "")
+    return _by_words(line, is_specific)
 
 
 def signature(line: str) -> str:
@@ -68,15 +79,11 @@ def signature(line: str) -> str:
 
 
 def subject_kind(signature: str) -> str | None:
-    """Return the kind, such as "missing file", if the signature is just that and a name."""
+    """Return the kind, such as "missing file", or the MSVC code, if the rest is only names."""
+    if coded := _CODE_AND_NAMES.match(signature):
+        return coded[1]
     kind, colon, _ = signature.partition(": ")
     return kind if colon and kind in _SUBJECT_KINDS else None
-
-
-def says_nothing(line: str) -> bool:
-    """Whether the catalogue knows the line as a wrapper or as noise."""
-    finding = load_catalogue().scan([line]).get(0)
-    return finding is not None and finding.cause is None
 
 
 def message_words(line: str) -> list[str]:
@@ -93,13 +100,17 @@ def _subject_patterns() -> PatternSet:
 
 
 def _by_subject(line: str) -> str:
-    data, patterns = to_bytes(line), _subject_patterns()
+    for _ in range(_TEMPLATE_DEPTH if "<" in line else 0):
+        line = _TEMPLATE_ARGUMENTS.sub("", line)
+    data, patterns = to_bytes(line.replace("__declspec(dllimport) ", "")), _subject_patterns()
     if not (matched := patterns.matching(data)):
         return ""
     kind = _SUBJECT_KINDS[min(matched)]
     name = to_text(patterns[min(matched)].search(data).group(1))
     if kind == "unresolved symbol":
         return f"{kind}: {_IMPORT_DECORATION.sub('', name)}"
+    if kind == "missing package" and "(found " in line:
+        return ""  # It is there, but too old or incomplete: the words tell which.
     name = name.lower()
     if name.startswith("-l"):
         name = f"{name[2:]}.lib"
@@ -110,14 +121,23 @@ def _by_subject(line: str) -> str:
 
 def _by_code(line: str, code: re.Match[str]) -> str:
     """Microsoft's tools translate the sentence, but not its code nor the names that it quotes."""
-    quoted = " ".join(_QUOTED.findall(line[code.end() :]))
-    names = set(_NAME.findall(_FOLDERS.sub(" ", quoted))) - _KEYWORDS - _BLAND
+    message = line[code.end() :]
+    if code[0] in _CODES_THAT_QUOTE_THE_SOURCE:
+        return " ".join([code[0], *message_words(message)])
+    names = set(_NAME.findall(_FOLDERS.sub(" ", _quoted(message)))) - _KEYWORDS - _BLAND
     if not names and (source := _SOURCE_FILE.search(line[: code.start()])):
-        names = {source[1].lower()}
+        names = {source[1].lower()} - _STOCK_FILES
     return " ".join([code[0], *sorted(names)[:_MAX_WORDS]]) if names else ""
 
 
-def _by_words(line: str) -> str:
+def _by_words(line: str, is_specific: bool) -> str:
+    """A short message must name something, or be a cause that the catalogue singles out."""
     words = message_words(line)
     telling = {word for word in words if word not in _BLAND and not word.endswith("error")}
-    return " ".join(words) if telling and len(words) >= 4 else ""
+    names_something = any(word in telling for word in _NAME.findall(_quoted(line).lower()))
+    enough = 2 if is_specific or names_something else _TELLING_WORDS
+    return " ".join(words) if len(telling) >= enough else ""
+
+
+def _quoted(text: str) -> str:
+    return " ".join(_QUOTED.findall(text.replace("`", "'")))

@@ -10,6 +10,8 @@ from wintriage.threads.terms import MAX_COUNT, TERM_SHIFT, Entries, Field, field
 # A report has no comments yet, so its deciding line takes their place.
 DECIDING = Field.COMMENTS
 _SEARCH_TERMS = 80
+_BM25_K, _BM25_B, _USUAL_WORDS = 1.6, 0.85, 250
+_IS_WORDS = np.isin(list(Field), [Field.BODY, Field.COMMENTS])
 
 
 class QueryVectors:
@@ -49,6 +51,10 @@ class Overlap:
         lengths = np.sqrt(np.bincount(cells, weights**2, len(bags) * len(Field)))
         columns = query.terms.searchsorted(terms).clip(max=len(query.terms) - 1)
         shared = (query.terms[columns] == terms).nonzero()[0]
+        is_words = _IS_WORDS[fields_of(entries)]
+        self._word_counts = np.bincount(owners, (entries & MAX_COUNT) * is_words, len(bags))
+        words = shared[is_words[shared]]
+        self._words = owners[words], columns[words], entries[words] & MAX_COUNT
         cells, columns = cells[shared], columns[shared]
         weights = weights[shared] / lengths[cells]
         owners, fields = np.divmod(cells, len(Field))
@@ -63,6 +69,17 @@ class Overlap:
         """Return the share of our field that occurs in theirs, however long that is."""
         owners, columns, _ = self._shared[theirs]
         return self._sum(owners, self._query.rows[ours][columns] ** 2)
+
+    def bm25(self, ours: Field) -> Vector:
+        """Score our field against the words of each whole thread."""
+        owners, columns, counts = self._words
+        width = len(self._query.terms)
+        cells, merged = np.unique(owners * width + columns, return_inverse=True)
+        totals = np.bincount(merged, counts)
+        owners, columns = np.divmod(cells, width)
+        damping = _BM25_K * (1 - _BM25_B + _BM25_B * self._word_counts / _USUAL_WORDS)
+        saturated = totals / (totals + damping[owners])
+        return self._sum(owners, saturated * self._query.rows[ours][columns])
 
     def rarest(self, ours: Field, theirs: Field) -> Vector:
         """Return 1 if a shared term is in no other thread, 1/2 if in one other, and so on."""

@@ -15,7 +15,13 @@ class SubjectRule:
 
 # A file's name without its folders. Localised tools keep the code and the name, but not the order.
 _FILE = r"([\w+.-]+\.[a-z]\w*)"
-_SYMBOL = r"([a-z_?$][\w:~?@$]*)"
+_SYMBOL = r"((?:[\w:]*operator )?[a-z_?$][\w:~?@$]*)"
+_QUOTE = r"(?:[\"'`]|“|”|‘|’)+"
+_UNRESOLVED = (
+    r"(?:undefined reference to|undefined symbol:|unresolved external symbol|externes Symbol"
+    r"|externe non résolu|símbolo externo(?: não resolvido,?)?|simbolo esterno|внешний символ"
+    r"|外部符号|外部符號|外部シンボル|외부 기호)\s*"
+)
 
 SUBJECT_RULES = (
     SubjectRule(
@@ -42,13 +48,10 @@ SUBJECT_RULES = (
     SubjectRule(
         "unresolved symbol",
         (
-            rf"\bLNK20(?:01|19)\b[^\"]*?(?:\"|“).*?{_SYMBOL}(?:<.*?>)?\(",
-            r"\bLNK20(?:01|19)\b.*?unresolved external symbol ([\w?@$]+)",
-            rf"undefined (?:reference to|symbol:) .*?{_SYMBOL}(?:<.*?>|\[abi:\w+\])?\(",
-            rf"undefined (?:reference to|symbol:) (?:__declspec\(dllimport\) |\W|‘)*{_SYMBOL}",
-            r"\bLNK20(?:01|19)\b.*?[^\w]((?:[a-z0-9]*_|[a-z]+(?-i:[a-z][A-Z]))[\w@$]+)",
-            r"\bLNK20(?:01|19)\b[^\"]*\"(\w+)\"",
-            r"\bLNK20(?:01|19)\b:[^\w]*(\w+)",
+            rf"{_UNRESOLVED}{_QUOTE}[^\"'`(]*?{_SYMBOL}(?:\[abi:\w+\])?(?:\(|{_QUOTE})",
+            rf"undefined symbol: [^(]*?{_SYMBOL}(?:\(|$)",
+            rf"{_UNRESOLVED}{_SYMBOL}",
+            rf"^\s*\"{_SYMBOL}[^\"]*\", referenced from:",
         ),
         {
             "a.obj : error LNK2019: unresolved external symbol __imp_Beep referenced": "Beep",
@@ -56,9 +59,27 @@ SUBJECT_RULES = (
             'a.obj : error LNK2019: unresolved external symbol "int __cdecl ui::go(int)"': "ui::go",
             "a.o:a.c:(.text+0x1f): undefined reference to `ui::go(int)'": "ui::go",
             "a.o:a.c:(.text+0x1f): undefined reference to `__imp_Beep'": "Beep",
+            'LNK2019: unresolved external symbol Beep referenced in function "int f(void)"': "Beep",
+            'LNK2001: unresolved external symbol "public: static int ui::size"': "ui::size",
+            "undefined reference to `box<int>::operator new(unsigned)'": "box::operator new",
+            "undefined reference to `vtable for ui::Menu'": "ui::Menu",
+            '  "_Beep", referenced from:': "Beep",
             "lld-link: error: undefined symbol: __declspec(dllimport) Beep": "Beep",
             "a.obj : error LNK2019: 无法解析的外部符号 gz_open，函数 main 中引用": "gz_open",
             'a.obj : error LNK2001: Nicht aufgelöstes externes Symbol "deflate".': "deflate",
+        },
+    ),
+    SubjectRule(
+        "undeclared name",
+        (
+            rf"\b(?:C2065|C3861)\b.*?{_QUOTE}(\w{{3,}}){_QUOTE}",
+            rf"error: {_QUOTE}(\w{{3,}}){_QUOTE} (?:was not declared in this scope|undeclared)",
+            r"error: use of undeclared identifier '(\w{3,})'",
+        ),
+        {
+            "a.c(3): error C2065: “M_PI”: 未声明的标识符": "m_pi",
+            "a.c:3:9: error: ‘M_PI’ was not declared in this scope": "m_pi",
+            "a.c:3:9: error: use of undeclared identifier 'M_PI'": "m_pi",
         },
     ),
     SubjectRule(

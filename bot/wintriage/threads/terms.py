@@ -26,6 +26,7 @@ _ENTRY = np.dtype("<u4")
 _MAX_TERMS_PER_FIELD = 400
 
 _TOKEN = re.compile(r"\w{2,}")
+_LITERAL = re.compile(r"[\w\-.:/&'#!<>=]{0,60}\w[!(]?|[^\w\s]{1,3}")
 _TOKEN_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _HASH_OR_NUMBER = re.compile(r"0x\w+|\d+|(?=[a-f]*\d)[0-9a-f]{7,}")
 _MAX_TOKEN_CHARS = 60
@@ -43,14 +44,15 @@ _STEMMER_LOCK = threading.Lock()
 class Field(IntEnum):
     TITLE = 0
     BODY = 1
-    PROSE = 2
+    LITERALS = 2
+    """Tokens as typed, with their punctuation: flags, paths, versions and operators."""
     COMMENTS = 3
     ERRORS = 4
     """Words and word pairs of the error lines."""
     SIGNATURES = 5
     COMMENT_SIGNATURES = 6
     SPELLING = 7
-    """Four-letter pieces of the title."""
+    """Three-letter pieces of the title."""
 
 
 def term_of(text: str) -> int:
@@ -62,13 +64,17 @@ def word_terms(text: str) -> list[int]:
     return list(chain.from_iterable(map(_token_terms, _TOKEN.findall(text))))
 
 
+def literal_terms(text: str) -> list[int]:
+    return [term_of(f"'{token}") for token in _LITERAL.findall(text.lower())]
+
+
 def pair_terms(words: Sequence[str]) -> list[int]:
     return [term_of(f"{first} {second}") for first, second in pairwise(words)]
 
 
 def spelling_terms(text: str) -> list[int]:
     text = f" {' '.join(text.lower().split())} "
-    return [term_of(f"~{text[i : i + 4]}") for i in range(len(text) - 3)]
+    return [term_of(f"~{text[i : i + 3]}") for i in range(len(text) - 2)]
 
 
 def signature_term(signature: str) -> int:
