@@ -38,7 +38,7 @@ ERROR = "a.c(3): fatal error C1083: Cannot open include file: 'part{}x.h': No su
 
 
 def word(rank):
-    return "w" + "".join(chr(ord("g") + int(digit)) for digit in str(rank))
+    return "zq" + "".join(chr(ord("g") + int(digit)) for digit in str(rank))
 
 
 def invented_issue(number):

@@ -11,9 +11,8 @@ from rich.padding import Padding
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
-from wintriage.errors import InputError
+from wintriage.cli.sources import parse_source, read_config
 from wintriage.github.exports import BadRecord, read_export
-from wintriage.github.references import parse_reference
 from wintriage.policy import DEFAULT_CONFIG, Config
 from wintriage.policy.config_file import parse_config
 from wintriage.records import Issue
@@ -42,7 +41,7 @@ def run(
     Writes nothing. A bad record is reported, the rest go on, and the exit status is 1.
     """
     errors = Console(stderr=True, highlight=False)
-    config = _read_config(config_path) if config_path else None
+    config = read_config(config_path) if config_path else None
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
         records, config = _read(source, config, bar)
@@ -63,28 +62,19 @@ def run(
 def _read(
     source: str, config: Config | None, bar: Progress
 ) -> tuple[list[Issue | BadRecord], Config]:
-    reference, path = parse_reference(source), Path(source)
-    if reference is None or path.exists() or path.suffix in (".json", ".jsonl", ".gz"):
-        return list(read_export(path)), config or DEFAULT_CONFIG
-    if reference.number:
-        raise InputError(f"replay takes a whole repository: try {reference.repo}")
+    where = parse_source(source)
+    if isinstance(where, Path):
+        return list(read_export(where)), config or DEFAULT_CONFIG
     # Imported here, because replaying a file should not wait for PyGithub to load.
     from wintriage.github.connector import Connector
 
-    repository = Connector(load_settings()).repository(reference.repo)
+    repository = Connector(load_settings()).repository(where)
     if config is None and (text := repository.config_file()) is not None:
         config = parse_config(text)
     task = bar.add_task("Reading issues and comments", total=None)
     issues = repository.all_issues(lambda count: bar.advance(task, count))
     bar.remove_task(task)
     return [*issues], config or DEFAULT_CONFIG
-
-
-def _read_config(path: Path) -> Config:
-    try:
-        return parse_config(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
 def _print(answers: list[Answer], as_lines: bool) -> None:

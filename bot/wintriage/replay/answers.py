@@ -1,14 +1,13 @@
 """What the planner would have done at the moment when an issue was filed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from wintriage.policy import Config
 from wintriage.policy.actions import ActionKind
-from wintriage.policy.case import Case, Occasion, Skip
+from wintriage.policy.case import Skip, open_case
 from wintriage.policy.history import History
 from wintriage.policy.planner import plan
-from wintriage.policy.rulings import Rulings
 from wintriage.records import Diagnosis, Issue, Related
 from wintriage.replay.walk import Replayed
 
@@ -30,21 +29,15 @@ class Answer:
 def answer(past: Replayed, config: Config) -> Answer:
     issue, diagnosis = past.issue, past.diagnosis
     related = past.related(config.pinned(diagnosis) if diagnosis.is_build_failure else ())
-    planned = plan(
-        Case(
-            issue=issue,
-            diagnosed=diagnosis,
-            diagnosis=diagnosis,
-            occasion=Occasion.REPORT,
-            history=History(),
-            commands=(),
-            rulings=Rulings(),
-            now=issue.created_at or datetime.now(UTC),
-            config=config,
-            maintainers={issue.author} if issue.author_association in _MAINTAINERS else set(),
-            related=related,
-        )
+    case = open_case(
+        issue,
+        diagnosis,
+        config=config,
+        history=History(),
+        maintainers={issue.author} if issue.author_association in _MAINTAINERS else set(),
+        now=issue.created_at or datetime.now(UTC),
     )
+    planned = plan(replace(case, related=related))
     labels = tuple(a.text for a in planned.actions if a.kind is ActionKind.ADD_LABEL)
     comment = planned.draft if planned.skipped in (None, Skip.HELD) else None
     return Answer(issue, diagnosis, related, labels, comment, planned.skipped)
