@@ -14,7 +14,7 @@ from wintriage.classifier.features import (
     ranking_features,
 )
 from wintriage.classifier.fitting import Sample, sample
-from wintriage.classifier.model import LINE_CLASSES
+from wintriage.classifier.model import LINE_CLASSES, PLATFORMS
 from wintriage.classifier.reports import Candidate, Report, build_report, message
 from wintriage.classifier.words import words
 from wintriage.logs import read_log
@@ -25,8 +25,9 @@ FOLDS = 6
 # Past this size a project's weight grows with its root, so no tracker sets the model's taste.
 _FULL_WEIGHT_PROJECT = 100
 _SYNTHETIC_WEIGHT = 0.5
-_CUT_WEIGHT = 0.1
+_CUT_WEIGHT = 0.3
 _SINGLE_LINE_WEIGHT = 0.6
+_UNEXPLAINED = ("fatal", "plain")
 _LINES_TO_LEARN_FROM = 4
 
 
@@ -72,7 +73,9 @@ def with_cause_cut_out(cases: Sequence[Case], catalogue: Catalogue) -> Iterator[
     for case in cases:
         report, deciding = case.report, case.example.deciding_lines
         if deciding and 0 not in deciding and any(c.kind == "wrapper" for c in report.candidates):
-            telling = {c.position for c in report.candidates if c.kind in ("fatal", "plain")}
+            telling = {
+                c.position for c in report.candidates if c.line.is_log and c.kind in _UNEXPLAINED
+            }
             telling |= {position for position, found in report.findings.items() if found.cause}
             kept = [
                 line
@@ -105,6 +108,17 @@ def class_samples(case: Case) -> Iterator[Sample]:
             for with_rules, share in ((True, 1.0), (False, 0.5)):
                 row = class_features(case.report, candidate, with_rules=with_rules)
                 yield case.sample(row, label, share / len(accepted))
+
+
+def platform_samples(case: Case, features: Features) -> Iterator[Sample]:
+    label = PLATFORMS.index(case.example.platform)
+    yield case.sample(features, label)
+    # Labelled reports name their platform many times over, but a terse one may show only its error.
+    signs = [name.removesuffix("/best") for name in features if name.endswith("/best")]
+    if signs and case.accepted:
+        places = ("", "/best", "/near", "/log", "/prose")
+        names = [sign + place for sign in signs for place in places]
+        yield case.sample({name: features[name] for name in names if name in features}, label)
 
 
 def single_line_samples(

@@ -8,8 +8,9 @@ _WORKS = r"\b(?:works?|working|worked|fine|ok|okay|succeeds|successfully|passes|
 
 PLATFORM_CUES = {
     "windows": _WINDOWS + r"|\bwin\b",
-    "msvc": r"msvc(?:[^c]|$)|visual ?studio(?:$|[^ ]| +(?:[^c]|c[^o]|co[^d]))|visual c\+\+|\bvs ?20\d\d|\bvc ?(?:\+\+|1\d)"
-    r"|clang-cl|clang-win|\bcl\.exe|msbuild|\bnmake|\.vcxproj|\.sln\b|vcvars|build tools"
+    "msvc": r"msvc(?:[^c]|$)|visual ?studio(?:$|[^ ]| +(?:[^c]|c[^o]|co[^d]))"
+    r"|visual c\+\+|\bvs ?20\d\d|\bvc ?(?:\+\+|1\d)"
+    r"|clang-cl|clang-win|lld-link|\b(?:cl|link)\.exe|msbuild|\bnmake|\.vcxproj|\.sln\b|vcvars|build tools"
     r"|\bfind VS\b|\buwp\b|/(?:bigobj|permissive|std:c|EHsc)",
     "mingw": r"mingw|msys|cygwin|ucrt64|clang64|w64devkit|rtools",
     "microsoft-code": r"(?-i:\b(?:C[1-7]|LNK|MSB|D[89]|U1|RC)\d{3,4}\b)|winerror|hresult|0xc000",
@@ -17,7 +18,8 @@ PLATFORM_CUES = {
     "backslashes": r"\w\\[\w.-]+\\\w|\.\\\w",
     "windows-file": r"\w\.(?:exe|bat|dll|lib|obj|cmd|ps1|pyd|pdb)\b",
     "windows-shell": r"powershell|\bcmd\b|is not recognized|\bchoco|\bwinget|\bscoop|appveyor"
-    r"|conda prompt|command prompt|git.bash|enable developer mode|不是内部|は、内部|не является внутр",
+    r"|conda prompt|command prompt|git.bash|enable developer mode"
+    r"|不是内部|は、内部|не является внутр",
     "windows-target": r"pc-windows|win[-_]amd64|x(?:64|86)-windows|windows[/_](?:amd64|386)"
     r"|windows_nt|goos=\"?windows|windows-(?:latest|20\d\d)",
     "stated-windows": r"(?:\bos|system|platform)\b[^\n]{0,24}" + _WINDOWS + r"|\bon " + _WINDOWS,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from wintriage.classifier.cues import PLATFORM_CUES, TOPIC_CUES, cues
 from wintriage.classifier.reports import Candidate, Report, message
 from wintriage.classifier.words import phrases, words
-from wintriage.records import FailureClass
+from wintriage.records import FailureClass, Line
 
 Features = dict[str, float]
 
@@ -46,16 +46,17 @@ def ranking_features(report: Report) -> list[Features]:
     title = {word for word in words(report.title) if len(word) > 3}
     in_logs = {c.cause.failure_class for c in candidates if c.cause and c.line.is_log}
     seen: Counter[str] = Counter()
+    first_in_block: dict[int, FailureClass | None] = {}
     rows = []
     for index, candidate in enumerate(candidates):
         kind, line = candidate.kind, candidate.line
-        place = "title" if not line.number else "log" if line.is_log else "prose"
+        failure_class = candidate.cause.failure_class if candidate.cause else None
         causes_before = seen["specific"] + seen["generic"]
         after = candidates[index + 1] if index + 1 < len(candidates) else None
         row = bag("w", phrases(candidate.words), 2.0) | flags(
             f"kind:{kind}",
-            f"place:{place}",
-            f"kind:{kind}/place:{place}",
+            f"place:{_place(line)}",
+            f"kind:{kind}/place:{_place(line)}",
             f"kind:{kind}/best:{best_kind}",
             f"kind:{kind}/nth:{min(seen[kind], 3)}",
             f"kind:{kind}/causes-before:{min(causes_before, 2)}",
@@ -66,14 +67,14 @@ def ranking_features(report: Report) -> list[Features]:
             seen[kind] + 1 == totals[kind] and f"kind:{kind}/last",
             candidate.follows_header and f"announced/{kind}",
             candidate.follows_header and "announced",
-            candidate.cause
-            and not line.is_log
-            and candidate.cause.failure_class in in_logs
-            and "echo",
+            not line.is_log and failure_class in in_logs and "echo",
             _ends_block(report, candidate.position) and f"ends-block/{kind}",
-            candidate.cause and f"class:{candidate.cause.failure_class}",
+            failure_class and f"class:{failure_class}",
             after and after.position - candidate.position < 3 and f"next:{after.kind}",
         )
+        is_firm = line.is_log and kind in _CAUSE_KINDS
+        if is_firm and first_in_block.setdefault(line.block, failure_class) is not failure_class:
+            row |= {"after-another-class": 2.0, f"after-another-class:{failure_class}": 1.5}
         if line.number:
             seen[kind] += 1
             row["like-title"] = len(title.intersection(candidate.words)) / (len(title) + 2)
@@ -146,10 +147,11 @@ def deciding_features(best: Candidate | None, scores: Sequence[float]) -> Featur
     """Describe the best line, and how strongly the ranker believes in it."""
     if best is None:
         return flags("no-candidate")
-    place = "title" if not best.line.number else "log" if best.line.is_log else "prose"
+    place = _place(best.line)
     return (
         bag("best", phrases(best.words), 1.5)
         | flags(f"best:{best.kind}", f"best:{place}", f"best:{best.kind}/{place}")
+        | flags(best.kind == "plain" and place in ("prose", "title") and "best:claim")
         | {"best-score": max(-6.0, min(6.0, max(scores))) / 2}
     )
 
@@ -185,6 +187,14 @@ def _cue_features(found: dict[str, list[str]], wanted: dict[str, str]) -> Featur
         if name in wanted
         for feature in (f"cue:{name}", f"cue:{name}/{place}")
     }
+
+
+def _place(line: Line) -> str:
+    """Outside a log, a message is usually set off by quotes or a colon, and a mere claim is not."""
+    if line.is_log:
+        return "log"
+    quotes = any(mark in line.text for mark in ('"', "`", ": "))
+    return ("prose" if line.number else "title") + ("-quoting" if quotes else "")
 
 
 def _ends_block(report: Report, position: int) -> bool:

@@ -25,6 +25,9 @@ from wintriage.records import FailureClass, Platform
 
 _LINES_THAT_VOTE = 4
 _CASCADING = (FailureClass.COMPILE_ERROR, FailureClass.LINK_ERROR)
+# The odds from which a line is named. In doubt, a line helps a reviewer more than none does.
+_LINE_ODDS = 1.0
+_NEVER_DECIDE = ("wrapper", "noise")
 _RULED_OUT = -30.0
 # A rule's share of its line's vote. A new rule has no examples from which to learn that.
 _TRUST_IN_RULES = {"specific": 0.75, "generic": 0.4, "tentative": 0.35}
@@ -111,7 +114,9 @@ def predict(report: Report, model: Model, *, on_windows: bool = False) -> Predic
 
 def rank(report: Report, rows: Sequence[Features], ranker: Linear, line_class: Linear) -> Ranking:
     scores = _fold_cascades(report.candidates, ranker.scores(rows)[:, 0])
+    scores[[candidate.kind in _NEVER_DECIDE for candidate in report.candidates]] = _RULED_OUT
     order = np.argsort(-scores, kind="stable")[:_LINES_THAT_VOTE]
+    order = order[scores[order] > _RULED_OUT]
     leaders = [report.candidates[index] for index in order]
     class_scores = line_class.scores([class_features(report, leader) for leader in leaders])
     chances = softmax(class_scores)
@@ -164,7 +169,7 @@ def answer(ranking: Ranking, asked: Questions, model: Model, on_windows: bool = 
     index, deciding = len(LINE_CLASSES), None
     by_line = chances[: len(LINE_CLASSES)]
     # Whether a line decides is settled first: doubt between classes is no sign that none does.
-    if ranking.best and by_line.sum() > chances[index]:
+    if ranking.best and by_line.sum() > _LINE_ODDS * chances[index]:
         index = int(by_line.argmax())
         # Quote the line that speaks most for the class, so that the two never disagree.
         support = softmax(ranking.scores) * ranking.class_chances[:, index]
@@ -178,20 +183,19 @@ def confidence_features(found: Answer) -> Features:
     on_windows = found.platform_chances[0]
     cause = found.deciding.cause if found.deciding else None
     agrees = cause and cause.failure_class is found.failure_class
-    return (
-        {
-            "all": logit(class_chance * on_windows),
-            "failed": logit(failed) / 2,
-            "class": logit(class_chance / max(failed, 1e-9)) / 2,
-            "windows": logit(on_windows) / 2,
-        }
-        | found.circumstances
-        | flags(
-            f"rule:{found.deciding.kind if found.deciding and agrees else 'none'}",
-            f"class:{found.failure_class}",
-            found.deciding and found.deciding.line.is_log and "in-log",
-        )
+    odds = {
+        "all": logit(class_chance * on_windows),
+        "failed": logit(failed) / 2,
+        "class": logit(class_chance / max(failed, 1e-9)) / 2,
+        "windows": logit(on_windows) / 2,
+    }
+    grounds = flags(
+        f"rule:{found.deciding.kind if found.deciding and agrees else 'none'}",
+        f"class:{found.failure_class}",
+        cause and f"cause:{cause.id}",
+        found.deciding and found.deciding.line.is_log and "in-log",
     )
+    return odds | grounds | found.circumstances
 
 
 def conclude(found: Answer, calibration: Linear) -> Prediction:

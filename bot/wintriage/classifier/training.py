@@ -12,6 +12,7 @@ from wintriage.classifier.cases import (
     Case,
     class_samples,
     make_cases,
+    platform_samples,
     ranking_samples,
     single_line_samples,
     with_cause_cut_out,
@@ -32,7 +33,7 @@ from wintriage.classifier.prediction import (
 from wintriage.records import FailureClass
 
 # The aim is 0.93. The margin is for rules that were written with these examples in view.
-PRECISION_TARGET = 0.935
+PRECISION_TARGET = 0.94
 
 # Each head's number of outputs, and scikit-learn's C as chosen by cross-validation.
 _HEADS = {
@@ -41,11 +42,11 @@ _HEADS = {
     "cause_shown": (1, 0.7),
     "gate": (1, 0.7),
     "platform": (len(PLATFORMS), 2.0),
-    "calibration": (1, 0.3),
+    "calibration": (1, 0.7),
 }
 # The index, after the folds', of what is fitted with nothing left out.
 _WHOLE = FOLDS
-_FEWEST_TO_CALIBRATE = 200
+_FEWEST_FOR_THRESHOLD = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +69,10 @@ def train(
     # One thread, because the order of parallel sums would change the last digits.
     with threadpool_limits(1):
         progress("Learning which line decides, and its class")
-        rankers = _fit("ranker", ((c, s) for c in varied for s in ranking_samples(c)))
+        rankers = _fit("ranker", ((c.fold, s) for c in varied for s in ranking_samples(c)))
         line_classes = _fit(
             "line_class",
-            ((c, s) for c in cases for s in class_samples(c)),
+            ((c.fold, s) for c in cases for s in class_samples(c)),
             always=[*single_line_samples(lines, catalogue)],
         )
         rankings = {
@@ -83,17 +84,17 @@ def train(
         causes_shown = _fit(
             "cause_shown",
             (
-                (c, c.sample(asked[c].cause_shown, c.example.failure_class in LINE_CLASSES))
+                (c.fold, c.sample(asked[c].cause_shown, c.example.failure_class in LINE_CLASSES))
                 for c in varied
                 if c.example.is_build_failure
             ),
         )
         gates = _fit(
-            "gate", ((c, c.sample(asked[c].gate, c.example.is_build_failure)) for c in cases)
+            "gate", ((c.fold, c.sample(asked[c].gate, c.example.is_build_failure)) for c in cases)
         )
         platforms = _fit(
             "platform",
-            ((c, c.sample(asked[c].platform, PLATFORMS.index(c.example.platform))) for c in cases),
+            ((c.fold, s) for c in cases for s in platform_samples(c, asked[c].platform)),
         )
         models = [
             Model(
@@ -115,10 +116,10 @@ def train(
 
 
 def _fit(
-    head: str, samples: Iterable[tuple[Case, Sample]], always: Sequence[Sample] = ()
+    head: str, samples: Iterable[tuple[int, Sample]], always: Sequence[Sample] = ()
 ) -> list[Linear]:
     """Fit a head once without each fold, and last on everything."""
-    dealt = [(case.fold, each) for case, each in samples]
+    dealt = list(samples)
     return [
         fit([*always, *(each for fold, each in dealt if fold != left_out)], *_HEADS[head])
         for left_out in range(_WHOLE + 1)
@@ -126,16 +127,19 @@ def _fit(
 
 
 def _calibrated(model: Model, answers: dict[Case, Answer]) -> Training:
-    real = {case: found for case, found in answers.items() if not case.example.is_synthetic}
-    # Written examples are tidier than real ones, so they calibrate only when those are too few.
-    judged = real if len(real) >= _FEWEST_TO_CALIBRATE else answers
     samples = {
         case: case.sample(confidence_features(found), _is_right(case.example, found))
-        for case, found in judged.items()
+        for case, found in answers.items()
     }
-    calibrations = _fit("calibration", samples.items())
-    held_out = {case: conclude(found, calibrations[case.fold]) for case, found in answers.items()}
-    threshold = _threshold([held_out[case].confidence for case in samples], [*samples.values()])
+    # The answers already come from unseen projects, so these folds need only keep each one
+    # from calibrating itself.
+    folds = {case: position % FOLDS for position, case in enumerate(answers)}
+    calibrations = _fit("calibration", ((folds[case], each) for case, each in samples.items()))
+    held_out = {case: conclude(found, calibrations[folds[case]]) for case, found in answers.items()}
+    real = [case for case in answers if not case.example.is_synthetic]
+    # Written examples are tidier than real ones, so they set it only when those are too few.
+    judged = real if len(real) >= _FEWEST_FOR_THRESHOLD else list(answers)
+    threshold = _threshold([held_out[c].confidence for c in judged], [samples[c] for c in judged])
     return Training(
         replace(model, calibration=calibrations[_WHOLE], threshold=threshold),
         [(case.example, prediction) for case, prediction in held_out.items()],
