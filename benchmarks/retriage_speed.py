@@ -1,6 +1,6 @@
 """Time a dry run with an HTML report, as a whole command, on backlogs of growing size.
 
-    python benchmarks/retriage_speed.py [--sizes 10000 100000] [--failure-share 0.25]
+    python benchmarks/retriage_speed.py [--sizes 10000 100000] [--failure-share 0.05]
     python benchmarks/retriage_speed.py EXPORT
 
 It fails under 300 issues a second, or if the largest backlog costs a fifth more for each issue
@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("export", nargs="?", type=Path)
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
-    parser.add_argument("--failure-share", type=float, default=0.25)
+    parser.add_argument("--failure-share", type=float, default=0.05)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -10,17 +10,18 @@ from tests.batch.backlog import SDK_LABELS, labels_of, old_failure
 from wintriage.sandbox import Sandbox
 from wintriage.sandbox.faults import Fault
 
-APPLY = ("retriage", "acme/widget", "--apply", "--comment", "--yes")
+APPLY = ("retriage", "acme/widget", "--apply")
+COMMENTING = r"POST .*/issues/\d+/comments"
 LABELLING = r"POST .*/issues/\d+/labels"
 
 
-def tell(folder, *, size, every, page_cap, kills, say=lambda line: None):
+def tell(folder, *, size, every, page_cap, kills, comment, say=lambda line: None):
     """Fill a repository with `size` issues, one in `every` a failure, and check each step."""
     with Sandbox() as github:
         github.page_number_cap = page_cap
         story = _Story(github, folder, size, every)
         say(story.dry_run())
-        say(story.apply(kills))
+        say(story.apply(kills, comment))
         say(story.undo())
 
 
@@ -52,21 +53,23 @@ class _Story:
         assert not any("/issues" in path for path in paths)
         return f"dry run: {len(repo.issues):,} issues in {len(self.github.requests):,} requests"
 
-    def apply(self, kills):
-        github, moments = self.github, (LABELLING, r"POST .*/issues/\d+/comments")
+    def apply(self, kills, comment):
+        github = self.github
+        command = (*APPLY, "--comment", "--yes") if comment else APPLY
+        moments = (LABELLING, COMMENTING if comment else LABELLING)
         for kill in range(kills):
-            self.kill_during(APPLY, moments[kill % 2], skip=len(self.failures) // (4 * kills))
+            self.kill_during(command, moments[kill % 2], skip=len(self.failures) // (4 * kills))
         # The oldest issues come last, so these change between the listing and their turn.
         locked, deleted, moved = self.failures[0], self.failures[1], self.failures[3]
         start = len(github.requests)
         github.faults.inject(Fault.SECONDARY_LIMIT, LABELLING, seconds=1)
-        github.faults.inject(Fault.TOO_MANY_REQUESTS, "POST .*/comments", seconds=1)
+        github.faults.inject(Fault.TOO_MANY_REQUESTS, moments[1], seconds=1)
         github.faults.inject(Fault.RATE_LIMIT, r"GET .*/issues/\d+$", skip=2, seconds=1)
         for moment in moments:
             github.faults.inject(Fault.ERROR_AFTER, moment)
             github.faults.inject(Fault.ERROR_BEFORE, moment)
         github.faults.inject_at_random(0.02, seed=1)
-        process = self.start(APPLY)
+        process = self.start(command)
         self.wait_for(process, lambda: any(r.status == 403 for r in github.requests[start:]))
         locked.lock()
         deleted.delete()
@@ -78,12 +81,13 @@ class _Story:
         for issue in (issue for issue in self.failures if not issue.is_gone):
             added = [event.label.name for event in issue.events if event.kind == "labeled"]
             assert sorted(added) == sorted(SDK_LABELS), issue.number
-            assert len(issue.comments) == (issue.state == "open" and not issue.locked), issue.number
+            is_due = comment and issue.state == "open" and not issue.locked
+            assert len(issue.comments) == is_due, issue.number
         labelled = Counter(w.path for w in github.writes if w.status == 200 and "labels" in w.path)
         assert max(labelled.values()) == 1, "a write was repeated"
         statuses, written = Counter(r.status for r in github.requests), len(github.writes)
         assert all(statuses[status] for status in (301, 403, 410, 429, 502)), statuses
-        self.run(*APPLY)
+        self.run(*command)
         assert github.writes[written:] == [], github.writes[written:]
         faults = ", ".join(f"{statuses[status]} x {status}" for status in (403, 429, 502))
         return f"apply: {len(labelled):,} issues through {kills} kills and {faults}; none doubled"
@@ -98,7 +102,7 @@ class _Story:
         assert now == {number: self.before[number] for number in now}
         assert set(self.repo.labels) == self.labels_before
         assert not any(issue.comments for issue in self.failures)
-        return f"undo, through a kill: labels exactly as before. {printed.splitlines()[0]}"
+        return f"undo, through a kill: labels exactly as before. {printed.splitlines()[-1]}"
 
     def kill_during(self, arguments, moment, skip):
         """Kill the command after a write has taken effect, and before it hears so."""

@@ -49,7 +49,7 @@ class PlannedBacklog:
     numbered: Mapping[int, Finding]
     """Every issue that was read, selected or not."""
     index: ThreadIndex
-    """Its Windows build failures, and the threads that their reporters were sent to."""
+    """At least its failures, and the threads that their reporters were sent to."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

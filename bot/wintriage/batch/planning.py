@@ -12,7 +12,7 @@ from wintriage.batch.backlogs import Backlog, BacklogReader, connect, label_even
 from wintriage.batch.findings import Finding, PlannedBacklog, Retriage
 from wintriage.batch.progress import Patience, Progress
 from wintriage.batch.request import Request
-from wintriage.batch.survey import Surveyed, survey, thread_of
+from wintriage.batch.survey import Surveyed, outline_of, survey
 from wintriage.classifier import load_model
 from wintriage.errors import InputError
 from wintriage.github.attachments import read_attachments
@@ -137,12 +137,14 @@ class _Planner:
         self._remembered = remembered_issues(*self._store) if self._store else set()
 
     def plan_all(self, surveyed: _Surveyed, progress: Progress) -> PlannedBacklog:
-        if self._request.needs_threads:
-            self._fill_index(surveyed)
+        for thread in filter(None, (result.thread for _, result in surveyed)):
+            self._index.put(thread)
         findings = []
         for issue, result in surveyed:
             findings.append(self._patience.call(partial(self._plan, issue, result)))
             progress.advance()
+        if self._request.will_report and not self._request.comment:
+            self._outline_failures(findings)
         return PlannedBacklog(
             backlog=self._backlog,
             findings=[f for f in findings if self._request.selection.admits(f.issue)],
@@ -150,12 +152,14 @@ class _Planner:
             index=self._index,
         )
 
-    def _fill_index(self, surveyed: _Surveyed) -> None:
-        others = {i.number: (i, result.diagnosis) for i, result in surveyed if not result.thread}
-        threads = [result.thread for _, result in surveyed if result.thread]
-        while threads:
-            self._index.put(thread := threads.pop())
-            threads += [thread_of(*others.pop(n)) for n in thread.sent_to if n in others]
+    def _outline_failures(self, findings: Sequence[Finding]) -> None:
+        """Index the failures, and the threads that their reporters were sent to."""
+        unindexed = {f.issue.number: f.issue for f in findings if f.issue.number}
+        wanted = [f.issue.number for f in findings if f.is_failure and f.issue.number]
+        while wanted:
+            if issue := unindexed.pop(wanted.pop(), None):
+                self._index.put(thread := outline_of(issue))
+                wanted += thread.sent_to
 
     def _plan(self, issue: Issue, result: Surveyed) -> Finding:
         config, wants_comment = self._backlog.config, self._request.comment

@@ -1,25 +1,27 @@
 """Diagnoses a backlog's issues on every core."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from joblib import Parallel, delayed
 
 from wintriage.classifier import load_model
-from wintriage.classifier.cues import PLATFORM_CUES, TOPIC_CUES, WINDOWS_CUES
+from wintriage.classifier.cues import PLATFORM_CUES, WINDOWS_CUES
 from wintriage.diagnosis import diagnose_issue
 from wintriage.errors import InputError
 from wintriage.patterns import compile_pattern, to_bytes
 from wintriage.policy import Config
 from wintriage.records import Advice, Diagnosis, Failure, FailureClass, Issue
 from wintriage.threads import Thread, assemble, digest_comment, digest_issue
+from wintriage.threads.referrals import referrals
 
 _ISSUES_PER_TASK = 50
 _WORTH_MORE_PROCESSES = 600  # Starting a process costs about as much as this many diagnoses.
 
+_ATTACHED_LOG = r"/files/\d+/|\bgist[./]"
 _SIGN_OF_WINDOWS_OR_A_LOG = compile_pattern(
-    "(?m)" + "|".join([*map(PLATFORM_CUES.__getitem__, WINDOWS_CUES), TOPIC_CUES["log-elsewhere"]])
+    "(?m)" + "|".join([*map(PLATFORM_CUES.__getitem__, WINDOWS_CUES), _ATTACHED_LOG])
 )
 
 
@@ -27,7 +29,7 @@ _SIGN_OF_WINDOWS_OR_A_LOG = compile_pattern(
 class Surveyed:
     diagnosis: Diagnosis
     thread: Thread | None = None
-    """Its entry for the thread index, if it is a Windows failure or every thread was wanted."""
+    """Its entry for the thread index, if every thread was wanted."""
 
 
 _PASSED_OVER = Surveyed(
@@ -66,7 +68,13 @@ def survey(
     yield from (_PASSED_OVER for _ in places)
 
 
-def thread_of(issue: Issue, diagnosis: Diagnosis) -> Thread:
+def outline_of(issue: Issue) -> Thread:
+    """Return the thread with its referrals and outcome but no text, which is all a report needs."""
+    pointing = tuple(c for c in issue.comments if referrals(c.body, issue.repo))
+    return _thread_of(replace(issue, title="", body="", comments=pointing), _PASSED_OVER.diagnosis)
+
+
+def _thread_of(issue: Issue, diagnosis: Diagnosis) -> Thread:
     remarks = (digest_comment(comment, issue.repo) for comment in issue.comments)
     return assemble(digest_issue(issue, diagnosis), [remark for remark in remarks if remark])
 
@@ -93,6 +101,6 @@ def _survey(
         except InputError as error:
             results.append(error)
             continue
-        is_wanted = issue.number and (every_thread or diagnosis.is_windows_build_failure)
-        results.append(Surveyed(diagnosis, thread_of(issue, diagnosis) if is_wanted else None))
+        is_wanted = every_thread and issue.number
+        results.append(Surveyed(diagnosis, _thread_of(issue, diagnosis) if is_wanted else None))
     return results
