@@ -20,8 +20,7 @@ _DIGITS = str.maketrans("", "", "0123456789")
 class Reading:
     """What one text shows."""
 
-    is_build_failure: bool
-    confidence: float
+    prediction: Prediction
     main: Failure
     failures: tuple[Failure, ...]
     shows_failing_log: bool
@@ -54,8 +53,7 @@ class Reader:
             failure = self._describe(block_report, alone, source)
             failures.setdefault(identity(failure), (block, failure))
         return Reading(
-            prediction.is_build_failure,
-            prediction.confidence,
+            prediction,
             main,
             tuple(failure for _, failure in sorted(failures.values(), key=itemgetter(0))),
             any(c.line.is_log and c.kind not in _HARMLESS for c in report.candidates),

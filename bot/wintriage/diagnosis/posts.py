@@ -1,6 +1,7 @@
 """Follows a reporter through a thread: the body, later comments, and the logs that they attach."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from wintriage.causes import Cause, load_catalogue
 from wintriage.classifier import Model, load_model
@@ -42,13 +43,13 @@ def diagnose_issue(
     for comment_id, text in list(_follow_ups(issue))[-_MOST_FOLLOW_UPS:]:
         attached = [a for a in issue.attachments if comment_id and a.comment_id == comment_id]
         lines = read_markdown(text, reader.catalogue.own_patterns)
-        if attached or any(line.is_log for line in lines):
-            source = _source("comment", comment_id, attached)
-            later = _with_attachments(
-                reader, reader.read(lines, source, readings[-1].main), attached
-            )
-            if _is_new_attempt(later, readings[-1], source):
-                readings.append(later)
+        source, before = _source("comment", comment_id, attached), readings[-1]
+        # Asked for the error, people also quote it in a sentence.
+        if attached or before.main.no_cause_reason or any(line.is_log for line in lines):
+            later = _with_attachments(reader, reader.read(lines, source, before.main), attached)
+            if _is_new_attempt(later, before, source):
+                titled = reader.read((*title, *lines), source, before.main)
+                readings.append(_surer(later, titled))
     return _conclude(readings, reader.model, threshold)
 
 
@@ -84,22 +85,33 @@ def _with_attachments(reader: Reader, post: Reading, attached: Sequence[Attachme
 
 
 def _strength(reading: Reading) -> tuple[bool, bool, bool, float]:
-    shows_cause = reading.is_build_failure and reading.main.evidence is not None
-    return reading.is_build_failure, shows_cause, reading.shows_failing_log, reading.confidence
+    failed = reading.prediction.is_build_failure
+    shows_cause = failed and reading.main.evidence is not None
+    return failed, shows_cause, reading.shows_failing_log, reading.prediction.confidence
+
+
+def _surer(alone: Reading, titled: Reading) -> Reading:
+    """The title says that a build failed, which a follow-up does not repeat.
+
+    It lends only confidence, because it may name the earlier error.
+    """
+    agree = identity(alone.main) == identity(titled.main) and titled.prediction.is_build_failure
+    if agree and titled.prediction.confidence > alone.prediction.confidence:
+        return replace(alone, prediction=titled.prediction)
+    return alone
 
 
 def _is_new_attempt(later: Reading, before: Reading, source: Source) -> bool:
-    if later.is_build_failure and later.shows_failing_log:
+    names_the_cause = before.main.no_cause_reason and later.main.cause
+    if later.prediction.is_build_failure and (later.shows_failing_log or names_the_cause):
         return True
     # A log that was asked for and cannot be read changes what to ask for.
-    return source.links_unreadable_log and None not in (
-        before.main.no_cause_reason,
-        later.main.no_cause_reason,
-    )
+    still_no_cause = before.main.no_cause_reason and later.main.no_cause_reason
+    return source.links_unreadable_log and bool(still_no_cause)
 
 
 def _conclude(readings: Sequence[Reading], model: Model, threshold: float | None) -> Diagnosis:
-    failed = [reading for reading in readings if reading.is_build_failure]
+    failed = [reading for reading in readings if reading.prediction.is_build_failure]
     # "On Linux I get this instead" does not take the place of the failure on Windows.
     on_windows = [reading for reading in failed if reading.main.platform == "windows"]
     latest = (on_windows or failed or readings)[-1]
@@ -111,6 +123,6 @@ def _conclude(readings: Sequence[Reading], model: Model, threshold: float | None
         is_build_failure=bool(failed),
         main=latest.main,
         failures=tuple(failures.values()),
-        confidence=latest.confidence,
-        confident=bool(on_windows) and latest.confidence >= needed,
+        confidence=latest.prediction.confidence,
+        confident=bool(on_windows) and latest.prediction.confidence >= needed,
     )
