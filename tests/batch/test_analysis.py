@@ -8,11 +8,11 @@ from tests.batch.backlog import FIX, record
 from tests.triage.reports import COMPILE_LINE, SDK_LINE
 from wintriage.batch import Request, Selection, plan_retriage
 from wintriage.batch.analysis import analyse
-from wintriage.batch.analysis.answers import quotable_answer
 from wintriage.batch.analysis.pins import shared_pattern
 from wintriage.github.payloads import parse_issue
 from wintriage.patterns import compile_pattern, to_bytes
 from wintriage.policy.config_file import parse_config
+from wintriage.replies import settling_answer
 from wintriage.threads import signature
 
 GERMAN_SDK_LINE = 'LINK : fatal error LNK1104: Datei "kernel32.lib" kann nicht geöffnet werden.'
@@ -83,7 +83,7 @@ def test_lines_that_only_look_alike_make_no_cluster(analysed, lines):
 
 def test_a_reporter_who_names_the_fix_has_answered():
     said = [{"user": {"login": "reporter1"}, "body": "This was fixed in #9."}]
-    assert quotable_answer(parse_issue(record(1, state="closed", comments=said)))
+    assert settling_answer(parse_issue(record(1, state="closed", comments=said)))
 
 
 def test_a_thread_that_maintainers_keep_pointing_to_wins_though_it_has_no_log(analysed):
@@ -126,7 +126,7 @@ def test_only_a_settled_answer_to_the_same_error_in_the_same_repository_counts(a
     ],
 )
 def test_an_answer_states_a_fix(text, is_answer):
-    assert bool(quotable_answer(parse_issue(record(1, answer=text)))) == is_answer
+    assert bool(settling_answer(parse_issue(record(1, answer=text)))) == is_answer
 
 
 def test_no_pin_is_proposed_that_would_catch_another_error(analysed):

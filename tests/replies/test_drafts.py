@@ -195,10 +195,29 @@ def test_the_reply_quotes_the_answer_that_the_reporter_confirmed():
         [("kim", "Which compiler do you use?")],
         [("sam", "Same problem, I use 3.12.")],
         [("kim", "Try a clean build."), ("lee", "That did not help.")],
+        [("kim", "Is this fixed by the `3.1` release?")],
+        [("kim", "Closing as stale, in the hope that it was resolved.")],
+        [("kim", "You can't use `clang` for that.")],
+        [("kim", "There is no fixed order.")],
+        [("kim", "I assume this is fixed, so I am closing it.")],
+        [("kim", "We run the `tests` every night and have never seen this.")],
+        [("kim", "Here is my log:\n```\n12 packages resolved\n```")],
     ],
 )
 def test_no_answer_is_quoted_where_none_settled_the_thread(comments):
     assert settling_answer(settled(*comments)) is None
+
+
+def test_a_closing_question_does_not_hide_the_answer_before_it():
+    fix, question = "Delete the stale build folder.", "Is this fixed by the `3.1` release?"
+    assert settling_answer(settled(("kim", fix), ("kim", question))).excerpt == fix
+
+
+def test_a_long_answer_is_quoted_from_where_it_states_the_fix():
+    body = f"Thanks!\n\n{'The history is long. ' * 40}\n\nInstall the SDK.\n\nThat is all."
+    assert settling_answer(settled(("kim", body))).excerpt == (
+        "…\n\nInstall the SDK.\n\nThat is all."
+    )
 
 
 def test_the_json_line():

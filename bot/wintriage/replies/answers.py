@@ -1,4 +1,4 @@
-"""Finds the answer that settled a thread, and quotes the start of it."""
+"""Finds the answer that settled a thread, and quotes the part that states the fix."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,6 +32,22 @@ _SETBACK = re.compile(
     r"|(?:not|\w+n['’]t) (?:work|help|fix|solve)\w*)\b",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+# Stricter than `_REMEDY`, and for one sentence: a verb counts only as an instruction.
+_STATED_FIX = re.compile(
+    r"(?<!\ba )(?<!\bno )(?<!not )(?<!the )\b(?:fixed|solved|resolved)\b(?! my\b)"
+    r"|\b(?:solution|work(?:ed)?[- ]?around|merged?|you (?:need|have) to)\b"
+    r"|\byou (?:must|should|could|can)\b(?!['’]t| not\b)"
+    r"|^(?:- |`@[\w-]{1,39}[,:]?`[,:]? )?(?:please |just )?(?:(?:re)?install|update|upgrade"
+    r"|downgrade|use|run|set|add|remove|delete|enable|switch|open|pass|try|make sure)\b"
+    r"|^`[^` ]+ [^`]+`$",
+    re.IGNORECASE,
+)
+_GIVING_UP = re.compile(
+    r"\b(?:abandoned|inactiv\w+|no (?:response|reply|activity)|(?:as|is|gone) stale"
+    r"|stale (?:issue|report|bug)s?|(?:assum|presum)\w+ (?:that )?(?:this|it|the issue))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,27 +62,29 @@ class Answer:
 
 
 def settling_answer(thread: Issue) -> Answer | None:
-    """Return the comment that most looks like the fix, or None if none does."""
+    """Return the comment that most looks like the fix. No answer is better than a non-answer."""
+    if thread.number is None:
+        return None
     comments = [
         comment
         for comment in thread.comments
         if not (comment.author_is_bot or read_marker(comment.body))
         and not comment.body.lstrip().startswith("/wintriage")
     ]
-    scores = [_score(thread, comments, position) for position in range(len(comments))]
-    if thread.number is None or max(scores, default=0) < _MIN_SCORE:
-        return None
-    best = comments[max(range(len(comments)), key=lambda position: (scores[position], position))]
-    excerpt = _excerpt(best.body)
-    if not excerpt:
-        return None
-    return Answer(number=thread.number, author=best.author, url=best.url, excerpt=excerpt)
+    scored = [(_score(thread, comments, position), position) for position in range(len(comments))]
+    for score, position in sorted(scored, reverse=True):
+        comment = comments[position]
+        if score >= _MIN_SCORE and (excerpt := _excerpt(comment.body)):
+            return Answer(
+                number=thread.number, author=comment.author, url=comment.url, excerpt=excerpt
+            )
+    return None
 
 
 def _score(thread: Issue, comments: Sequence[Comment], position: int) -> int:
     comment = comments[position]
     words = _own_words(comment)
-    if not _REMEDY.search(words):
+    if not _REMEDY.search(words) or _GIVING_UP.search(words):
         return 0
     if comment.author == thread.author:  # A reporter who found the fix alone.
         return _MIN_SCORE * (_reports_success(words) and (len(words.split()) >= 8 or "#" in words))
@@ -95,13 +113,28 @@ def _own_words(comment: Comment) -> str:
 
 
 def _excerpt(markdown: str) -> str:
-    kept: list[str] = []
-    for block in _blocks(markdown[:_MAX_READ]):
-        if kept and sum(map(len, kept)) + len(block) > _MAX_EXCERPT:
-            kept.append("…")
-            break
-        kept.append(block)
-    return "\n\n".join(kept)
+    """Return the start, or a later part if the fix is there. Empty if no fix is stated."""
+    blocks = list(_blocks(markdown[:_MAX_READ]))
+    fix = next((position for position, block in enumerate(blocks) if _states_a_fix(block)), None)
+    if fix is None:
+        return ""
+    start = 0 if _fits(blocks[: fix + 1]) else fix
+    end = fix + 1
+    while end < len(blocks) and _fits(blocks[start : end + 1]):
+        end += 1
+    before, after = ["…"] if start else [], ["…"] if end < len(blocks) else []
+    return "\n\n".join([*before, *blocks[start:end], *after])
+
+
+def _fits(blocks: Sequence[str]) -> bool:
+    return sum(map(len, blocks)) <= _MAX_EXCERPT
+
+
+def _states_a_fix(block: str) -> bool:
+    if block.startswith("```"):  # A pasted log can hold any word.
+        return False
+    statements = (each for each in _SENTENCE_END.split(block) if not each.endswith("?"))
+    return any(map(_STATED_FIX.search, statements))
 
 
 def _blocks(markdown: str) -> Iterator[str]:

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from wintriage.batch.analysis.answers import quotable_answer
 from wintriage.batch.findings import Finding, PlannedBacklog
 from wintriage.records import FailureClass
-from wintriage.replies import Answer
+from wintriage.replies import Answer, settling_answer
 from wintriage.threads import Thread, signature
 from wintriage.threads.history import filing_order
 
@@ -24,7 +23,7 @@ class Canonical:
 
     @cached_property
     def answer(self) -> Answer | None:
-        return quotable_answer(self.finding.issue) if self.thread.settled else None
+        return settling_answer(self.finding.issue) if self.thread.settled else None
 
     @property
     def merit(self) -> tuple[int, bool, bool, int, float]:
