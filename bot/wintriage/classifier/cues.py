@@ -10,8 +10,8 @@ PLATFORM_CUES = {
     "windows": _WINDOWS + r"|\bwin\b",
     "msvc": r"msvc(?:[^c]|$)|visual ?studio(?:$|[^ ]| +(?:[^c]|c[^o]|co[^d]))"
     r"|visual c\+\+|\bvs ?20\d\d|\bvc ?(?:\+\+|1\d)"
-    r"|clang-cl|clang-win|lld-link|\b(?:cl|link)\.exe|msbuild|\bnmake|\.vcxproj|\.sln\b|vcvars|build tools"
-    r"|\bfind VS\b|\buwp\b|/(?:bigobj|permissive|std:c|EHsc)",
+    r"|clang-cl|clang-win|lld-link|\b(?:cl|link)\.exe|msbuild|\bnmake"
+    r"|\.vcxproj|\.sln\b|vcvars|build tools|\bfind VS\b|\buwp\b|/(?:bigobj|permissive|std:c|EHsc)",
     "mingw": r"mingw|msys|cygwin|ucrt64|clang64|w64devkit|rtools",
     "microsoft-code": r"(?-i:\b(?:C[1-7]|LNK|MSB|D[89]|U1|RC)\d{3,4}\b)|winerror|hresult|0xc000",
     "drive": r"(?:^|[^a-z0-9])[a-z]:[\\/][a-z_.~]|/cygdrive/",

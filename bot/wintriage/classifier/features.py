@@ -165,9 +165,13 @@ def setting_features(best: Candidate | None, whole: Overview) -> Features:
 
 def circumstance_features(report: Report, whole: Overview) -> Features:
     firm = [c.cause for c in report.candidates if c.cause and c.kind in _CAUSE_KINDS]
+    unexplained = any(c.line.is_log and c.kind in ("fatal", "plain") for c in report.candidates)
     classes = len({cause.failure_class for cause in firm})
     return flags(
-        f"setting:{whole.setting}", f"classes:{min(classes, 3)}", not report.title and "untitled"
+        f"setting:{whole.setting}",
+        f"classes:{min(classes, 3)}",
+        not firm and unexplained and "unexplained-alarm",
+        not report.title and "untitled",
     )
 
 

@@ -25,8 +25,6 @@ from wintriage.records import FailureClass, Platform
 
 _LINES_THAT_VOTE = 4
 _CASCADING = (FailureClass.COMPILE_ERROR, FailureClass.LINK_ERROR)
-# The odds from which a line is named. In doubt, a line helps a reviewer more than none does.
-_LINE_ODDS = 1.0
 _NEVER_DECIDE = ("wrapper", "noise")
 _RULED_OUT = -30.0
 # A rule's share of its line's vote. A new rule has no examples from which to learn that.
@@ -169,7 +167,7 @@ def answer(ranking: Ranking, asked: Questions, model: Model, on_windows: bool = 
     index, deciding = len(LINE_CLASSES), None
     by_line = chances[: len(LINE_CLASSES)]
     # Whether a line decides is settled first: doubt between classes is no sign that none does.
-    if ranking.best and by_line.sum() > _LINE_ODDS * chances[index]:
+    if ranking.best and by_line.sum() > chances[index]:
         index = int(by_line.argmax())
         # Quote the line that speaks most for the class, so that the two never disagree.
         support = softmax(ranking.scores) * ranking.class_chances[:, index]

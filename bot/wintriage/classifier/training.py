@@ -33,7 +33,7 @@ from wintriage.classifier.prediction import (
 from wintriage.records import FailureClass
 
 # The aim is 0.93. The margin is for rules that were written with these examples in view.
-PRECISION_TARGET = 0.94
+PRECISION_TARGET = 0.945
 
 # Each head's number of outputs, and scikit-learn's C as chosen by cross-validation.
 _HEADS = {

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from wintriage.causes import Catalogue, load_catalogue
-from wintriage.classifier import Model, build_report, load_model, predict
+from wintriage.classifier import Model, build_report, load_model
 from wintriage.classifier.evaluation import (
     Figures,
     Judged,
@@ -21,6 +21,8 @@ from wintriage.classifier.evaluation import (
 from wintriage.classifier.examples import Example, read_examples
 from wintriage.cli.figure_tables import class_table, confusion_table, figures_table, threshold_table
 from wintriage.cli.train import CorpusOption, by_source, fit_on_training_data
+from wintriage.diagnosis.attempts import Reader
+from wintriage.diagnosis.failures import Source
 from wintriage.errors import InputError
 from wintriage.settings import load_model_path
 
@@ -74,7 +76,8 @@ def run(
 
 
 def _judge(examples: Sequence[Example], model: Model, catalogue: Catalogue) -> list[Judged]:
-    return [(each, predict(build_report(each.lines(), catalogue), model)) for each in examples]
+    reader = Reader(model, catalogue)
+    return [(each, reader.read(each.lines(), Source("body")).prediction) for each in examples]
 
 
 def _compare(

@@ -3,6 +3,7 @@
 FATAL_WORDS = (
     r"(?:^|[^a-z_/\\.=-])(?:error|fatal|fehler|erreur|erro|errore)(?:[ :\[]|\x1b)|[a-z]error:"
     r"|undefined reference|multiple definition|\bLNK[12]\d{3}|panicked at|is not recognized"
+    r"|caused by: \S|: undefined: "
     r"|错误|錯誤|エラー|오류|ошибка|Ошибка"
 )
 
