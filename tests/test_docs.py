@@ -1,0 +1,40 @@
+import re
+import runpy
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from wintriage.causes import entry_problems, load_catalogue, parse_entry
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted(
+    page
+    for pattern in ("*.md", "docs/*.md", "model/*.md", "training_data/**/*.md")
+    for page in ROOT.glob(pattern)
+)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_links_within_the_manual_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_page_of_causes_is_up_to_date():
+    generator = runpy.run_path(str(ROOT / "docs" / "generate_causes.py"))
+    is_current = generator["PAGE"].read_text("utf-8") == generator["page"]()
+    assert is_current, "run: python docs/generate_causes.py"
+
+
+def test_the_manuals_example_of_a_cause_works():
+    example = (ROOT / "docs" / "adding-a-cause.md").read_text("utf-8").split("```")[1]
+    cause = parse_entry("cause", tomllib.loads(example.removeprefix("toml"))["cause"][0])
+    assert entry_problems(cause, load_catalogue((cause,))) == []
