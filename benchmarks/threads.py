@@ -16,14 +16,15 @@ import tempfile
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import accumulate
 from pathlib import Path
+
+import numpy as np
 
 from wintriage.diagnosis import diagnose_issue
 from wintriage.linking import Linker
 from wintriage.records import Issue
 from wintriage.store import open_database, remember_repository
-from wintriage.store.threads import writing
+from wintriage.store.threads import columns_of, thread_comments, threads, writing
 from wintriage.threads import Referral, Remark, digest_issue
 from wintriage.threads.terms import Field, make_bag, word_terms
 
@@ -31,6 +32,7 @@ REPOSITORY = 1
 LOOK_UP_MS = 100
 PEAK_MB = {20_000: 400, 100_000: 1000}
 VOCABULARY = 1_000_000
+SPELLED_OUT = 30_000  # The commonest terms are real words, which the new reports use too.
 COMMENTS, COMMENT_WORDS = 5, 20
 WORDS = {Field.TITLE: 7, Field.BODY: 85, Field.LITERALS: 115, Field.ERRORS: 13, Field.SPELLING: 60}
 START = 1_400_000_000
@@ -53,31 +55,37 @@ def invented_issue(number):
 
 
 def fill(url, issues):
-    """Store digests directly, as diagnosing so many issues is no part of what is measured."""
-    engine, chance = open_database(url), random.Random(0)
+    """Store digests in bulk, as diagnosing so many issues is no part of what is measured."""
+    engine, chance = open_database(url), np.random.default_rng(0)
     remember_repository(engine, REPOSITORY, "acme/widget")
-    terms = [word_terms(word(rank))[0] for rank in range(1, VOCABULARY + 1)]
-    zipf = list(accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
+    with writing(engine, REPOSITORY, time.time()):
+        pass  # Creates the index, at version 1.
+    terms = chance.integers(2**26, size=VOCABULARY)
+    terms[:SPELLED_OUT] = [word_terms(word(rank))[0] for rank in range(SPELLED_OUT)]
     template = digest_issue(invented_issue(1), diagnose_issue(invented_issue(1)))
 
     def bag(sizes):
-        return make_bag({f: chance.choices(terms, cum_weights=zipf, k=n) for f, n in sizes.items()})
+        ranks = {field: VOCABULARY ** chance.random(size) for field, size in sizes.items()}
+        return make_bag({field: terms[r.astype(int)].tolist() for field, r in ranks.items()})
 
-    with writing(engine, REPOSITORY, time.time()) as index:
-        for number in range(1, issues + 1):
-            created = START + number * 3600.0
+    for first in range(1, issues + 1, 1000):
+        reports, remarks = [], []
+        for number in range(first, min(first + 1000, issues + 1)):
+            key, created = {"repository_id": REPOSITORY, "number": number}, START + number * 3600.0
             report = replace(template, number=number, created=created, bag=bag(WORDS))
-            remarks = {
-                n: Remark(
+            reports.append(key | columns_of(report) | {"version": 1, "read_at": 0})
+            for n in range(COMMENTS):
+                remark = Remark(
                     author=f"user{n}",
                     association="MEMBER",
                     created=created + n,
-                    referrals={chance.randint(1, number): Referral.SEE} if n == number % 50 else {},
+                    referrals={number // 2: Referral.SEE} if n == number % 50 else {},
                     bag=bag({Field.COMMENTS: COMMENT_WORDS}),
                 )
-                for n in range(COMMENTS)
-            }
-            index.put_thread(report, remarks)
+                remarks.append(key | columns_of(remark) | {"id": n})
+        with engine.begin() as connection:
+            connection.execute(threads.insert(), reports)
+            connection.execute(thread_comments.insert(), remarks)
 
 
 def milliseconds(work, *arguments):

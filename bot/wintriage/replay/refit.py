@@ -45,7 +45,10 @@ def run(
     known = read_links(links) if links else None
     trackers = [list(examples_of(export, known)) for export in exports]
     weights = fit([example for tracker in trackers for example in tracker])
-    output.write_text(weights.to_json(), encoding="utf-8")
+    try:
+        output.write_text(weights.to_json(), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from error
     if len(trackers) > 1:
         answers = []
         for export, tracker in zip(exports, trackers, strict=True):
@@ -89,7 +92,11 @@ def mine_links(issues: Sequence[Issue]) -> dict[Key, Link]:
 
 def examples_of(export: Path, links: Mapping[Key, Link] | None) -> Iterator[Example]:
     """Yield the linked issues and the unlinked build failures."""
-    issues = [record for record in read_export(export) if isinstance(record, Issue)]
+    issues = []
+    for record in read_export(export):
+        if not isinstance(record, Issue):
+            raise InputError(f"{export}: {record}")
+        issues.append(record)
     links = mine_links(issues) if links is None else links
     for past in replay(issues):
         link = links.get((past.issue.repo, past.issue.number), Link(frozenset()))

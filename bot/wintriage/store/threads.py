@@ -89,12 +89,12 @@ class IndexWriter:
         self._read_at = read_at
 
     def put_report(self, report: Report, comment_count: int | None) -> None:
-        self._put(report.number, {**_pack(report), "comment_count": comment_count})
+        self._put(report.number, {**columns_of(report), "comment_count": comment_count})
 
     def put_thread(self, report: Report, remarks: Mapping[int, Remark | None]) -> None:
         """Replace an issue and all its comments, which are given by id."""
         counted = {"comment_count": len(remarks), "comments_read_at": self._read_at}
-        if self._put(report.number, _pack(report) | counted):
+        if self._put(report.number, columns_of(report) | counted):
             self._replace_comments(report.number, remarks)
 
     def put_comments(self, number: int, remarks: Mapping[int, Remark | None]) -> None:
@@ -104,7 +104,7 @@ class IndexWriter:
             self._replace_comments(number, remarks, thread_comments.c.id.in_(remarks))
 
     def forget(self, number: int) -> None:
-        if self._put(number, {**_pack(None), "comment_count": None}):
+        if self._put(number, {**columns_of(None), "comment_count": None}):
             self._replace_comments(number, {})
 
     def keep_bookmark(self, bookmark: Mapping[str, Any]) -> None:
@@ -132,7 +132,7 @@ class IndexWriter:
     ) -> None:
         chosen = (self._is(thread_comments, number), *only)
         key = {"repository_id": self._id, "number": number}
-        rows = [{**key, "id": id_, **_pack(remarks[id_])} for id_ in sorted(remarks)]
+        rows = [{**key, "id": id_, **columns_of(remarks[id_])} for id_ in sorted(remarks)]
         stored = select(thread_comments).where(*chosen).order_by(thread_comments.c.id)
         if rows == [dict(row) for row in self._connection.execute(stored).mappings()]:
             return
@@ -246,7 +246,7 @@ def _report(facts: str, bag: bytes) -> Report:
     return Report(**stored | {"mentions": tuple(stored["mentions"])}, bag=bag)
 
 
-def _pack(digest: Report | Remark | None) -> dict[str, Any]:
+def columns_of(digest: Report | Remark | None) -> dict[str, Any]:
     if digest is None:
         return {"facts": None, "bag": None}
     facts = {field.name: getattr(digest, field.name) for field in fields(digest)}

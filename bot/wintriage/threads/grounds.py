@@ -11,6 +11,7 @@ from wintriage.threads.digests import Report, Thread
 SENT_THERE = "similar reports were sent there"
 # A signature in more candidates than this is a tool's stock phrase, unless it names its subject.
 _COMMON = 12
+_MANY_CAUSES = "missing module"  # Unrelated packages and mistakes lack the same module.
 
 
 class Grounds(NamedTuple):
@@ -25,27 +26,27 @@ def grounds_for(
     report: Report, thread: Thread, feature: Mapping[str, float], holders: int
 ) -> Grounds:
     """Return the strongest grounds. `holders` counts the candidates with the report's signature."""
-    named = report.subject_kind is not None
+    named = report.subject_kind not in (None, _MANY_CAUSES)
     telling = named or holders <= _COMMON
-    errors, body, title = feature["errors"], feature["body"], feature["title"]
+    errors, body = feature["errors"], feature["body"]
+    # Compilers say the same of unrelated code, so a bare message needs more in common.
+    same_setting = body >= 0.5 or (body >= 0.25 and feature["title_spelling"] >= 0.3)
     found = []
     if feature["signature"]:
         decides_there = report.signature == thread.report.signature
-        close = (errors >= 0.45 and body >= 0.27) or title >= 0.7
-        sure = decides_there and (named or (telling and errors >= 0.65 and body >= 0.3))
+        close = errors >= 0.5 and (same_setting or feature["closest_sender"] == 1)
+        sure = decides_there and (named or (telling and errors >= 0.65 and same_setting))
         found.append(Grounds("same error", named or close, sure))
     if (second := feature["second_sender"]) >= 0.22:
         alike = second >= 0.35 and (telling or errors >= 0.65)
-        found.append(Grounds(SENT_THERE, telling or alike, alike))
+        found.append(Grounds(SENT_THERE, alike or errors >= 0.5, alike))
     if feature["signature_in_duplicate"]:
-        found.append(Grounds("same error in a duplicate", telling or errors >= 0.65, named))
-    if feature["signature_in_comments"]:
-        found.append(Grounds("same error in a comment", telling, named))
-    names_another_thing = named and thread.report.subject_kind and not feature["signature"]
-    if not names_another_thing:
-        if errors >= 0.5 and body >= 0.27 and _errors_agree(report, feature):
-            found.append(Grounds("similar error", admissible=True))
-        found.append(Grounds("similar text", admissible=title >= 0.7 and body >= 0.3))
+        found.append(Grounds("same error in a duplicate", named or same_setting, named))
+    if feature["signature_in_comments"] and thread.report.signature is None:
+        found.append(Grounds("same error in a comment", named, named and not holders))
+    names_another_thing = report.subject_kind and thread.report.subject_kind
+    if errors >= 0.5 and not names_another_thing and _errors_agree(report, feature):
+        found.append(Grounds("similar error", admissible=same_setting))
     best = max(found, key=lambda grounds: (grounds.sufficient, grounds.admissible), default=None)
     return best or Grounds("similar text")
 

@@ -18,7 +18,7 @@ _TELLING_WORDS = 5
 _TEMPLATE_DEPTH = 5
 
 _SUBJECT_KINDS = [rule.kind for rule in SUBJECT_RULES for _ in rule.patterns]
-_IMPORT_DECORATION = re.compile(r"^_*(?:imp_)?_*|@\d+$")
+_IMPORT_DECORATION = re.compile(r"^_*(?:imp_)?_*|@\d+$|@@[A-Z]+_\d.*")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _LIBRARY_VERSION = re.compile(r"[-_.]?\d+(?:[._]\d+)+|-vc\d+|(?<=^python)\d+")
 _PROJECT_SUFFIX = re.compile(r"\s\[[^\[\]]*proj\]$")

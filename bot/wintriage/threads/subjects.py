@@ -18,7 +18,8 @@ _FILE = r"([\w+.-]+\.[a-z]\w*)"
 _SYMBOL = r"((?:[\w:]*operator )?[a-z_?$][\w:~?@$]*)"
 _QUOTE = r"(?:[\"'`]|“|”|‘|’)+"
 _UNRESOLVED = (
-    r"(?:undefined reference to|undefined symbol:|unresolved external symbol|externes Symbol"
+    r"(?:undefined reference to(?: symbol)?|undefined symbol:|unresolved external symbol"
+    r"|externes Symbol"
     r"|externe non résolu|símbolo externo(?: não resolvido,?)?|simbolo esterno|внешний символ"
     r"|外部符号|外部符號|外部シンボル|외부 기호)\s*"
 )
@@ -48,7 +49,7 @@ SUBJECT_RULES = (
     SubjectRule(
         "unresolved symbol",
         (
-            rf"{_UNRESOLVED}{_QUOTE}[^\"'`(]*?{_SYMBOL}(?:\[abi:\w+\])?(?:\(|{_QUOTE})",
+            rf"{_UNRESOLVED}{_QUOTE}[^\"'`(]*?{_SYMBOL}(?:\[abi:\w+\]|[.\d]+)?(?:\(|{_QUOTE})",
             rf"undefined symbol: [^(]*?{_SYMBOL}(?:\(|$)",
             rf"{_UNRESOLVED}{_SYMBOL}",
             rf"^\s*\"{_SYMBOL}[^\"]*\", referenced from:",
@@ -63,6 +64,7 @@ SUBJECT_RULES = (
             'LNK2001: unresolved external symbol "public: static int ui::size"': "ui::size",
             "undefined reference to `box<int>::operator new(unsigned)'": "box::operator new",
             "undefined reference to `vtable for ui::Menu'": "ui::Menu",
+            "ld: undefined reference to symbol 'Beep@@V_2.2'": "Beep",
             '  "_Beep", referenced from:': "Beep",
             "lld-link: error: undefined symbol: __declspec(dllimport) Beep": "Beep",
             "a.obj : error LNK2019: 无法解析的外部符号 gz_open，函数 main 中引用": "gz_open",
