@@ -87,6 +87,12 @@ def test_an_app_that_is_not_installed_or_lacks_permissions(github, check):
     assert "not installed on other/thing" in result.output
 
 
+def test_an_app_without_repository_events_still_passes(github, repo, check):
+    github.app.events.remove("repository")
+    result = check()
+    assert (failures(result), "does not get repository" in result.output) == ([], True)
+
+
 def test_refused_deliveries_point_at_the_secret(github, repo, check):
     with serve(lambda handler: send(handler, 401)) as listener:
         github.webhooks.url = listener.url

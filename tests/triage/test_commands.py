@@ -1,6 +1,10 @@
+import json
+from datetime import timedelta
+
 import pytest
 
 from tests.triage.reports import (
+    COMPILE_LABEL,
     COMPILE_LINE,
     SDK_LABEL,
     SDK_LINE,
@@ -9,6 +13,7 @@ from tests.triage.reports import (
     report,
     settled_thread,
 )
+from wintriage.server.events import jobs_for
 from wintriage.store.activity import list_activity
 from wintriage.store.decisions import list_corrections
 from wintriage.triage import Occasion, Skip
@@ -94,6 +99,50 @@ def test_an_outsiders_command_changes_nothing_even_after_a_promotion(github, rep
     bot(issue)
     assert len(github.writes) == writes
     assert "needs triage permission" in list_activity(bot.engine, repo.id)[0].message
+
+
+def test_an_outsiders_command_does_not_even_refresh_the_links(repo, bot):
+    earlier = repo.open_issue(TITLE, report(), by="earlier")
+    issue = repo.open_issue(TITLE, report())
+    bot(issue)
+    earlier.close()
+    bot(earlier)
+    issue.comment("/wintriage retriage", by="stranger")
+    assert bot(issue).actions == ()
+
+    issue.comment("Any news?", by="reporter")
+    bot(issue)
+    assert f"Settled before: #{earlier.number}" in only_comment(issue)
+
+
+@pytest.mark.parametrize("command", ["retriage", "reply"])
+def test_asked_about_a_later_error_it_does_not_force_the_correction_on_it(bot, issue, command):
+    issue.comment("/wintriage class link-error")
+    bot(issue)
+    later = issue.comment(report(COMPILE_LINE), by="reporter")
+    later.created_at = later.updated_at = later.created_at + timedelta(minutes=1)
+    assert bot(issue).skipped is Skip.CORRECTION_STANDS
+
+    request = issue.comment(f"/wintriage {command}")
+    request.created_at = request.updated_at = later.created_at
+    bot(issue)
+    assert (class_labels(issue), corrected_classes(bot)) == ([COMPILE_LABEL], ["link-error"])
+    assert bot(issue).actions == ()
+
+
+@pytest.mark.parametrize(("posted", "runs"), [("/wintriage class link-error", True), ("Hm", False)])
+def test_only_the_delivery_tells_a_late_timestamp_from_an_edit(bot, issue, posted, runs):
+    command = issue.comment("/wintriage class link-error")
+    command.updated_at += timedelta(seconds=1)
+    payload = {
+        "action": "created",
+        "repository": {"id": 1, "full_name": "acme/widget"},
+        "issue": {"number": issue.number},
+        "comment": {"id": command.id, "body": posted},
+    }
+    (job,) = jobs_for("issue_comment", "delivery", json.dumps(payload).encode())
+    bot(issue, sealed=job.sealed)
+    assert ("build: link-error" in issue.labels) is runs
 
 
 def test_a_redelivered_command_acts_once(github, bot, issue):

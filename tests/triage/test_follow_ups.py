@@ -62,6 +62,29 @@ def test_the_comment_says_when_the_error_has_changed(repo, bot):
     assert (SDK_LABEL in issue.labels, COMPILE_LABEL in issue.labels) == (True, False)
 
 
+def test_a_diagnosis_goes_when_its_line_is_edited_away(repo, bot):
+    issue = repo.open_issue(TITLE, report())
+    bot(issue)
+    issue.add_label("question")
+    issue.edit(title="Never mind", body="Wrong repository, sorry.")
+    bot(issue)
+    assert list(issue.labels) == ["question"]
+    assert only_comment(issue).startswith("**The earlier diagnosis is withdrawn.**")
+    assert bot(issue).actions == ()
+
+    issue.edit(title=TITLE, body=report())
+    bot(issue)
+    assert (SDK_LABEL in issue.labels, SDK_LINE in only_comment(issue)) == (True, True)
+
+
+def test_a_diagnosis_stays_while_its_line_does(repo, bot):
+    issue = repo.open_issue(TITLE, report())
+    bot(issue)
+    repo.set_config("threshold: 1")
+    issue.edit(title="[Solved] " + TITLE)
+    assert bot(issue).actions == ()
+
+
 def test_a_bystanders_log_changes_nothing(github, bot, without_log):
     url = github.attach("build.log", log(SDK_LINE).encode())
     without_log.comment(f"{report()}\n[build.log]({url})", by="bystander")

@@ -37,6 +37,8 @@ class Job:
     repository_id: int | None = None
     repository: str = ""
     number: int | None = None
+    sealed: str | None = None
+    """A digest of the comment whose posting caused the job."""
     since: float = 0.0
     """In Unix time: when the delivery came, or how far back to catch up."""
     turn: int = 0

@@ -45,7 +45,8 @@ def _triage(backend: Backend, job: Job) -> str:
     assert job.number is not None
     repository = _repository(backend, job)
     occasion = Occasion.REPORT if job.kind is Kind.REPORT else Occasion.LABEL
-    outcome = backend.triage(repository).run(job.number, run_id=job.key, occasion=occasion)
+    triage = backend.triage(repository)
+    outcome = triage.run(job.number, run_id=job.key, occasion=occasion, sealed=job.sealed)
     if not backend.linker.meet(repository).done:
         # A busy repository would otherwise start a chain of steps with each delivery.
         hourly = f"sync-{time.time() // 3600:.0f}"

@@ -88,12 +88,15 @@ def _app(connector: Connector) -> Iterator[Finding]:
 
 def _asked_for(app: App) -> Iterator[Finding]:
     missing = _missing(app.permissions)
-    events = ", ".join(event for event in EVENTS if event not in app.events)
+    absent = [event for event in EVENTS if event not in app.events]
+    events = ", ".join(absent)
     where = f'under "Permissions & events" in {_APP_SETTINGS}.'
     if missing:
         yield Finding("fail", "permissions", f"the App lacks {missing}", f"Grant that {where}")
     if events:
-        yield Finding("fail", "events", f"the App does not get {events}", f"Subscribe {where}")
+        # Triage works without `repository`: a rename then shows with the next issue event.
+        status: Status = "note" if absent == ["repository"] else "fail"
+        yield Finding(status, "events", f"the App does not get {events}", f"Subscribe {where}")
     if not (missing or events):
         yield Finding("ok", "permissions", "the App has the permissions and events it needs")
 

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from wintriage.records import Comment, FailureClass, Issue
 from wintriage.replies import read_marker
+from wintriage.replies.marker import digest
 
 PREFIX = "/wintriage"
 _TYPED = ("class", "canonical", "reply", "retriage", "ignore")
@@ -54,6 +55,20 @@ def read_commands(
 def is_only_commands(comment: Comment) -> bool:
     lines = [line.strip() for line in comment.body.splitlines()]
     return all(line.lower().startswith(PREFIX) for line in lines if line)
+
+
+def seal(comment_id: object, body: object) -> str:
+    """Return what proves later that a comment still reads as it was posted."""
+    return digest(f"{comment_id}:{body}")
+
+
+def with_unedited(issue: Issue, sealed: str | None) -> Issue:
+    """Mark the sealed comment as unedited: a new one's two timestamps can be a tick apart."""
+    comments = (
+        replace(c, updated_at=c.created_at) if sealed and seal(c.id, c.body) == sealed else c
+        for c in issue.comments
+    )
+    return replace(issue, comments=tuple(comments))
 
 
 def _parse_comment(comment: Comment, issue: Issue) -> list[Command]:

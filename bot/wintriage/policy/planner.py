@@ -11,11 +11,13 @@ from wintriage.policy.wording import (
     Wording,
     has_verdict,
     marker_for,
+    still_shows,
     word_comment,
     word_log_received,
+    word_withdrawal,
 )
 from wintriage.records import FailureClass, Issue
-from wintriage.replies import read_marker, stamp, without_marker
+from wintriage.replies import read_marker, stamp, without_marker, without_threads
 from wintriage.replies.marker import digest
 
 MAX_AGE = timedelta(days=30)
@@ -115,8 +117,19 @@ def _plan_unsure(case: Case) -> Plan:
         return _with_comment(case, word_comment(case), ())
     if _shows_a_log(case) and (withdrawal := _withdraw_request_for_log(case)):
         return withdrawal
+    if _quotes_a_line_taken_back(case):
+        own = (name for name in case.issue.labels if name.casefold() in case.history.own_labels)
+        removals = tuple(Action(ActionKind.REMOVE_LABEL, name) for name in own)
+        return _with_comment(case, word_withdrawal(), removals)
     reason = why_no_verdict(case)
     return Plan(skipped=reason, draft=word_comment(case).text if reason is Skip.UNSURE else None)
+
+
+def _quotes_a_line_taken_back(case: Case) -> bool:
+    marker = case.history.marker
+    if marker is None or not marker.error or marker.from_attachment:
+        return False
+    return not still_shows(case.issue, marker.error)
 
 
 def _shows_a_log(case: Case) -> bool:
@@ -220,4 +233,13 @@ def _reason_not_to_edit(case: Case, body: str, wording: Wording) -> Skip | None:
     same_error = marker.error == wording.marker.error
     if same_class and same_error and (marker.is_reply or case.config.mode == "suggest"):
         return Skip.UP_TO_DATE  # A maintainer sent this text, and nothing has made it wrong.
+    same_advice = without_threads(without_marker(body)) == without_threads(wording.text)
+    if same_advice and _a_bystander_spoke_last(case):
+        return Skip.UP_TO_DATE
     return Skip.HELD if case.config.mode == "suggest" else None
+
+
+def _a_bystander_spoke_last(case: Case) -> bool:
+    """Links drift as the tracker grows, and an edit now would look like the bystander's doing."""
+    last = case.issue.comments[-1]
+    return last != case.history.comment and last.author != case.issue.author

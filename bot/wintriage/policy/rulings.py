@@ -49,6 +49,7 @@ def rulings_on(
         corrections.append(_Correction(ordered[-1].created_at, stands, True, failure_class))
     latest = max(corrections, default=None)
     applies = latest is not None and _applies(latest, issue, diagnosis, history)
+    applies = applies and not _is_outdated(latest, issue, diagnosis, commands)
     last_command = commands[-1].name if commands else None  # Any later one calls the bot back.
     return Rulings(
         taught_class=latest.failure_class if latest else None,
@@ -85,4 +86,20 @@ def _applies(correction: _Correction, issue: Issue, diagnosis: Diagnosis, histor
     return not any(
         comment.id == evidence.comment_id and (comment.created_at or _LONG_AGO) > correction.made_at
         for comment in issue.comments
+    )
+
+
+def _is_outdated(
+    correction: _Correction | None, issue: Issue, diagnosis: Diagnosis, commands: Sequence[Command]
+) -> bool:
+    """The reporter has since posted another error, and a maintainer has asked about that one."""
+    evidence = diagnosis.main.evidence
+    if correction is None or evidence is None or len(diagnosis.failures) < 2:
+        return False
+    return any(
+        correction.made_at < (comment.created_at or _LONG_AGO) <= command.created_at
+        for comment in issue.comments
+        if comment.id == evidence.comment_id
+        for command in commands
+        if command.name in ("retriage", "reply", "canonical")
     )

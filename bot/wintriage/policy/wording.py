@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass, replace
 
+from wintriage.classifier.reports import message
+from wintriage.logs import read_markdown, read_title
 from wintriage.policy.case import Case
-from wintriage.records import Failure, FailureClass
+from wintriage.records import Failure, FailureClass, Issue
 from wintriage.replies import (
     Marker,
     draft_comment,
     draft_log_received,
     draft_reply,
     draft_retraction,
+    draft_withdrawal,
     redact,
     stamp,
 )
@@ -63,6 +66,17 @@ def word_log_received() -> Wording:
     return _vouched(draft_log_received(), Marker())
 
 
+def word_withdrawal() -> Wording:
+    return _vouched(draft_withdrawal(), Marker())
+
+
+def still_shows(issue: Issue, error: str) -> bool:
+    """Whether the reporter's texts hold the line that a marker's `error` stands for."""
+    texts = [issue.body, *(c.body for c in issue.comments if c.author == issue.author)]
+    lines = [read_title(issue.title), *(line for text in texts for line in read_markdown(text))]
+    return any(_line_digest(message(line)) == error for line in lines)
+
+
 def has_verdict(case: Case) -> bool:
     failure_class = case.diagnosis.main.failure_class
     return case.diagnosis.confident and failure_class is not FailureClass.NOT_A_BUILD_FAILURE
@@ -87,7 +101,11 @@ def _error_digest(failure: Failure) -> str:
     """Equal for two attempts that differ only in folders and line numbers."""
     if failure.evidence is None or failure.failure_class is FailureClass.NO_CAUSE_SHOWN:
         return ""
-    words = redact(failure.evidence.text).lower().replace("/", "\\").split()
+    return _line_digest(failure.evidence.text)
+
+
+def _line_digest(text: str) -> str:
+    words = redact(text).lower().replace("/", "\\").split()
     return digest(_PLACES.sub("", " ".join(word.rpartition("\\")[2] for word in words)))
 
 

@@ -6,6 +6,8 @@ from wintriage.replies.drafts import (
     draft_log_received,
     draft_reply,
     draft_retraction,
+    draft_withdrawal,
+    without_threads,
 )
 from wintriage.replies.json_line import as_json
 from wintriage.replies.marker import Marker, read_marker, stamp, without_marker
@@ -19,9 +21,11 @@ __all__ = [
     "draft_log_received",
     "draft_reply",
     "draft_retraction",
+    "draft_withdrawal",
     "read_marker",
     "redact",
     "settling_answer",
     "stamp",
     "without_marker",
+    "without_threads",
 ]

@@ -14,6 +14,7 @@ from wintriage.replies.quoting import code_block, code_span, fill, plain, withou
 
 MAX_THREADS = 3
 
+_THREAD_HEADINGS = ("Settled before: #", "Related: #")
 _COMPILER_NAMES = {"msvc": "MSVC", "gcc": "GCC", "clang": "Clang", "intel": "Intel"}
 _FOOTER_FIELDS = {
     "visual_studio": "Visual Studio",
@@ -71,6 +72,17 @@ def draft_log_received() -> str:
 def draft_retraction() -> str:
     """Return what replaces the comment when a maintainer says that no build failed."""
     return _render("retraction")
+
+
+def draft_withdrawal() -> str:
+    """Return what replaces the comment when the line that it quoted has left the report."""
+    return _render("withdrawal")
+
+
+def without_threads(comment: str) -> list[str]:
+    """Return the lines of the bot's comment, but for its links to threads."""
+    lines = comment.split("\n")
+    return [line for line in lines if line and not line.startswith(_THREAD_HEADINGS)]
 
 
 def _advice(failure: Failure, repo: str | None, own_text: str | None) -> dict[str, Any]:

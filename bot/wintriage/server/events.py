@@ -13,6 +13,7 @@ from urllib.parse import unquote_to_bytes
 from wintriage.errors import InputError
 from wintriage.github.references import Reference, parse_reference
 from wintriage.jobs.job import Job, Kind
+from wintriage.policy.commands import seal
 
 _REPORTING_ACTIONS = frozenset({"opened", "edited", "reopened", "unlocked"})
 _LABEL_ACTIONS = frozenset({"labeled", "unlabeled"})
@@ -90,6 +91,8 @@ def _issue_jobs(event: str, action: str, payload: Mapping[str, Any], cause: Job)
         kind = Kind.UPDATE
     else:
         return []
+    if action == "created" and isinstance(comment := payload.get("comment"), dict):
+        cause = replace(cause, sealed=seal(comment.get("id"), comment.get("body")))
     number = _id(payload, "issue", "number", below=2**31)
     return [replace(_about(payload.get("repository"), kind, cause), number=number)]
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
@@ -16,7 +17,7 @@ from wintriage.github.repository import Repository
 from wintriage.linking import Linker
 from wintriage.policy.actions import Action, ActionKind
 from wintriage.policy.case import Case, Occasion, Plan, Skip
-from wintriage.policy.commands import Command, CommandName
+from wintriage.policy.commands import Command, CommandName, with_unedited
 from wintriage.policy.history import has_said
 from wintriage.policy.planner import plan, plan_sending, reason_not_to_read, why_no_verdict
 from wintriage.policy.wording import has_verdict, word_reply
@@ -79,16 +80,17 @@ class Triage:
         occasion: Occasion = Occasion.REPORT,
         new_comments: Container[int | None] | None = None,
         asked_by: str | None = None,
+        sealed: str | None = None,
     ) -> Outcome:
         """Read the issue as it is now, and make the writes that are still missing.
 
         Keep `run_id` the same across retries. With a database that forgets, name in
         `new_comments` the comments whose commands have yet to run. `asked_by` is a maintainer
-        who wants it done as by `/wintriage retriage`.
+        who wants it done as by `/wintriage retriage`. `sealed` is the `seal` of a new comment.
         """
         given = [_command("retriage", asked_by)] if asked_by else []
         new_comments = () if occasion.is_backlog else new_comments
-        return self._run(number, run_id, occasion, new_comments, given)
+        return self._run(number, run_id, occasion, new_comments, given, sealed)
 
     @property
     def config_problem(self) -> str | None:
@@ -156,6 +158,7 @@ class Triage:
         occasion: Occasion,
         new_comments: Container[int | None] | None,
         given: Sequence[Command] = (),
+        sealed: str | None = None,
     ) -> Outcome:
         try:
             snapshot = self._read(number, run_id)
@@ -168,6 +171,7 @@ class Triage:
             drop_review(self._engine, self._repository.id, number)
             outcome = Outcome(skipped=reason)
         else:
+            snapshot = replace(snapshot, issue=with_unedited(snapshot.issue, sealed))
             case = self._reader.case(snapshot, config, occasion, new_comments, given)
             outcome = self._decide(snapshot, run_id, case)
         self._books.log_outcome(number, run_id, outcome)
@@ -234,6 +238,8 @@ class Triage:
         """Read the issue, and keep the thread index in step with it."""
         try:
             snapshot = self._reader.snapshot(number, run_id)
+        except errors.NotInstalled:  # The issue may be fine, and its journal is still needed.
+            raise
         except errors.Gone:
             if is_remembered(self._engine, self._repository.id):
                 self._linker.forget(self._repository.id, number)
