@@ -3,8 +3,10 @@
 import gzip
 import json
 import tomllib
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ from wintriage.records import FailureClass, Line, Platform
 _SYNTHETIC = ("model-written", "lab")
 _MARK = "▶ "
 _LOG_LABELS = "expected.jsonl"
+_FIELDS = {"title": str, "body": str, "repo": str, "origin": str}
+_EXPECTED_FIELDS = {"failure_class": str, "lines": list, "environment": dict}
+_KIND_NAMES: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,8 +101,9 @@ def corpus_examples(folder: Path) -> list[Example]:
 def _read_bytes(path: Path) -> bytes:
     try:
         return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    except (OSError, EOFError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path}: {reason}") from error
 
 
 def _toml(path: Path) -> dict[str, Any]:
@@ -134,8 +140,21 @@ def _unmarked(report: dict[str, Any]) -> dict[str, Any]:
     return report | {"title": title, "body": "\n".join(body), "expected": expected}
 
 
+def _check_shape(value: object, name: str, kinds: Mapping[str, type]) -> None:
+    if not isinstance(value, dict):
+        raise TypeError(f"{name} must be an object")
+    for key, kind in kinds.items():
+        if not isinstance(value.get(key), kind | bytes | None):
+            raise TypeError(f'"{key}" must be {_KIND_NAMES[kind]}')
+
+
 def _example(row: Mapping[str, Any], source: str, default_id: str) -> Example:
+    _check_shape(row, "the example", _FIELDS)
     expected = row["expected"]
+    _check_shape(expected, '"expected"', _EXPECTED_FIELDS)
+    if (named := expected["failure_class"]) not in set(FailureClass):
+        nearest = get_close_matches(str(named), list(map(str, FailureClass)), n=1, cutoff=0)
+        raise ValueError(f"unknown class {named!r}; the nearest is {nearest[0]!r}")
     if expected["platform"] not in PLATFORMS:
         raise ValueError(f"the platform must be one of {', '.join(PLATFORMS)}")
     origin = row.get("origin", "corpus")

@@ -3,6 +3,7 @@
 import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -29,6 +30,23 @@ COMMANDS = {
     "action": "The GitHub Action's entry point.",
 }
 USAGE_ERROR = 2
+INTERRUPTED = 130
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version  # Slow to import.
+
+        print(f"wintriage {version('wintriage')}")
+        raise typer.Exit
+
+
+def _common_options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Declare the options that stand before any command."""
 
 
 def build_app(command: str | None) -> typer.Typer:
@@ -36,6 +54,8 @@ def build_app(command: str | None) -> typer.Typer:
     app = typer.Typer(
         help='Triage "cannot build on Windows" issues.',
         no_args_is_help=True,
+        callback=_common_options,
+        context_settings={"help_option_names": ["-h", "--help"]},
         add_completion=False,
         pretty_exceptions_enable=False,
     )
@@ -55,6 +75,8 @@ def main() -> None:
     command = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
     try:
         build_app(command)(prog_name="wintriage")
-    except WintriageError as error:
+    except KeyboardInterrupt:  # Typer catches it only once the command has been imported.
+        sys.exit(INTERRUPTED)
+    except (WintriageError, OSError) as error:  # The latter is a full disk, say.
         print(f"wintriage: {error}", file=sys.stderr)
         sys.exit(USAGE_ERROR)

@@ -23,14 +23,19 @@ def read_input(argument: str) -> Iterator[Issue | BadRecord | bytes]:
     path = Path(argument)
     reference = parse_reference(argument)
     if argument == "-":
-        data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-        yield from read_export(data) if is_export(data) else [_issue_or_log(data, "")]
+        yield from _read_piped(sys.stdin.buffer.read(MAX_INPUT_BYTES + 1))
+    elif path.is_fifo():  # As in `<(gh issue list ...)`. It can be read only once.
+        yield from _read_piped(_read_file(path))
     elif reference and reference.number and not path.exists():
         yield _fetch(reference.repo, reference.number)
     elif path.is_file() and is_export(path):
         yield from read_export(path)
     else:
         yield _issue_or_log(_read_file(path), path.suffix.lower())
+
+
+def _read_piped(data: bytes) -> Iterator[Issue | BadRecord | bytes]:
+    yield from read_export(data) if is_export(data) else [_issue_or_log(data, "")]
 
 
 def _read_file(path: Path) -> bytes:
