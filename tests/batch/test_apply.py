@@ -9,10 +9,11 @@ from tests.batch.backlog import (
     record,
 )
 from tests.triage.reports import COMPILE_LABEL, SDK_LABEL, only_comment, settled_thread
-from wintriage.batch import Request, apply_retriage, plan_retriage
+from wintriage.batch import Progress, Request, apply_retriage, plan_retriage
 from wintriage.errors import InputError, WintriageError
-from wintriage.github.errors import RateLimited
+from wintriage.github.errors import Gone, RateLimited
 from wintriage.sandbox.faults import Fault
+from wintriage.store.run_lock import RunUnderWay
 
 APPLY = ("retriage", "acme/widget", "--apply")
 
@@ -158,3 +159,47 @@ def test_a_missing_permission_stops_the_run_at_the_first_issue(github, repo, win
     with pytest.raises(WintriageError, match="403"):
         wintriage(*APPLY, credentials="token")
     assert len([write for write in github.writes if "/issues/" in write.path]) == 1
+
+
+class AfterEachIssue(Progress):
+    def __init__(self, interruption):
+        self.interruption = interruption
+
+    def advance(self, count=1):
+        self.interruption()
+
+
+def apply_with(interruption, settings):
+    retriage = plan_retriage(Request(source="acme/widget", will_apply=True), settings)
+    return apply_retriage(retriage, settings, AfterEachIssue(interruption))
+
+
+def test_a_second_run_or_an_undo_is_refused_while_the_first_is_at_work(
+    github, repo, wintriage, database_url
+):
+    issues = [old_failure(repo) for _ in range(2)]
+    other = old_failure(github.add_repository("acme/gadget"))
+
+    def try_to_overlap():
+        written = len(github.writes)
+        for command in (APPLY, ["undo"]):
+            with pytest.raises(RunUnderWay, match="at work on acme/widget"):
+                wintriage(*command, database=database_url)
+        assert len(github.writes) == written
+        if all(issue.labels for issue in issues):
+            wintriage("retriage", "acme/gadget", "--apply", database=database_url)
+
+    tally = apply_with(try_to_overlap, github.settings("app", DATABASE_URL=database_url))
+    assert [set(issue.labels) for issue in (*issues, other)] == [SDK_LABELS] * 3
+    wintriage("undo", tally.run_id, database=database_url)
+    assert [issue.labels for issue in issues] == [[], []]
+
+
+def test_losing_the_repository_stops_the_run_and_leaves_it_unfinished(
+    github, repo, wintriage, sqlite_url
+):
+    for _ in range(3):
+        old_failure(repo)
+    with pytest.raises(Gone):
+        apply_with(repo.delete, github.settings("app", DATABASE_URL=sqlite_url))
+    assert "unfinished" in wintriage("undo", "--list").stdout

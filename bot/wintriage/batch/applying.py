@@ -16,6 +16,7 @@ from wintriage.policy.actions import Action
 from wintriage.settings import Settings
 from wintriage.store import open_database, remember_repository, runs
 from wintriage.store.journal import Journal
+from wintriage.store.run_lock import only_run
 from wintriage.triage import Occasion, Skip, Triage
 
 
@@ -25,7 +26,9 @@ def apply_retriage(
     """Make the writes that are still missing, going on with the same request's unfinished run."""
     assert retriage.request.will_apply
     engine = open_database(settings.database_url)
-    return _Application(retriage, settings, engine, progress or Progress()).run()
+    repositories = filter(None, (planned.backlog.repository for planned in retriage.backlogs))
+    with only_run(engine, {each.id: each.full_name for each in repositories}):
+        return _Application(retriage, settings, engine, progress or Progress()).run()
 
 
 class _Application:
@@ -79,6 +82,8 @@ class _Application:
 
         def write(number: int) -> Sequence[Action]:
             outcome = triage.run(number, run_id=run_id, occasion=occasions[number])
+            if outcome.skipped is Skip.GONE:
+                repository.info()  # Raises if what went is our access to the whole repository.
             if outcome.skipped in (Skip.GONE, Skip.LOCKED) and not outcome.actions:
                 self._tally.left_alone[outcome.skipped] += 1
             return outcome.actions

@@ -24,6 +24,7 @@ from wintriage.settings import Settings
 from wintriage.store import open_database, runs
 from wintriage.store.decisions import commands_run
 from wintriage.store.journal import Journal
+from wintriage.store.run_lock import only_run
 from wintriage.triage import Skip
 from wintriage.triage.configs import config_in_force
 from wintriage.triage.reading import Maintainers
@@ -58,17 +59,18 @@ def undo_run(
     visitor = Visitor(connector, patience, progress, tally)
     undone = {each.id for each in known if each.state == "undone"}
     cancelled = undone | {_undo_id(each) for each in (*undone, run.id)}
-    runs.set_state(engine, run.id, "undoing")
-    for part in run.parts:
-        repository = connector.repository(part.full_name, repository_id=part.repository_id)
-        patience.call(repository.info)  # Or a repository that is hidden would look all undone.
-        undo = patience.call(partial(_Undo, engine, repository, tally, cancelled))
-        progress.begin(f"Undoing in {repository.full_name}", len(undo.numbers))
-        visitor.visit(repository.full_name, undo.numbers, undo.take_back)
-        patience.call(partial(undo.delete_new_labels, part.labels_before))
-        tally.count(Journal(engine, repository.id).of_run(_undo_id(run.id)))
-    if not tally.problems:
-        runs.set_state(engine, run.id, "undone")
+    with only_run(engine, {part.repository_id: part.full_name for part in run.parts}):
+        runs.set_state(engine, run.id, "undoing")
+        for part in run.parts:
+            repository = connector.repository(part.full_name, repository_id=part.repository_id)
+            patience.call(repository.info)  # Or a hidden repository would look all undone.
+            undo = patience.call(partial(_Undo, engine, repository, tally, cancelled))
+            progress.begin(f"Undoing in {repository.full_name}", len(undo.numbers))
+            visitor.visit(repository.full_name, undo.numbers, undo.take_back)
+            patience.call(partial(undo.delete_new_labels, part.labels_before))
+            tally.count(Journal(engine, repository.id).of_run(_undo_id(run.id)))
+        if not tally.problems:
+            runs.set_state(engine, run.id, "undone")
     return tally
 
 

@@ -13,7 +13,7 @@ from wintriage.github.connector import Connector
 from wintriage.policy.actions import Action, ActionKind, Write
 from wintriage.store.journal import IssueBusy
 
-_FAILURES_THAT_MEAN_AN_OUTAGE = 3
+_FAULTS_THAT_MEAN_AN_OUTAGE = 3
 
 
 @dataclass(slots=True)
@@ -48,20 +48,18 @@ class Visitor:
         self, name: str, numbers: Iterable[int], write: Callable[[int], Sequence[Action]]
     ) -> None:
         """Call `write` for each issue. It must read the issue anew, and return what it wrote."""
-        failures = 0
+        faults_in_a_row = 0
         for number in numbers:
             started = time.monotonic()
             try:
                 actions = self._patience.call(partial(write, number))
             except (errors.Transient, errors.Rejected, IssueBusy) as error:
-                failures += 1
-                if failures >= _FAILURES_THAT_MEAN_AN_OUTAGE and isinstance(
-                    error, errors.Transient
-                ):
+                faults_in_a_row += isinstance(error, errors.Transient)
+                if faults_in_a_row >= _FAULTS_THAT_MEAN_AN_OUTAGE:
                     raise
                 self._tally.problems.append(f"{name}#{number}: {error}")
             else:
-                failures = 0
+                faults_in_a_row = 0
                 intervals = self._connector.write_interval, self._connector.comment_interval
                 time.sleep(max(0, started + pause_for(actions, *intervals) - time.monotonic()))
             self._progress.advance()
