@@ -65,6 +65,19 @@ def test_issues_comments_and_events_are_read_in_bulk_past_the_cap_on_pages(githu
     }
 
 
+def test_a_history_of_events_that_github_cuts_short_is_read_issue_by_issue(github, repo, planned):
+    github.page_number_cap = 101
+    corrected, busy = old_failure(repo), repo.open_issue("Add a theme")
+    corrected.add_label(SDK_LABEL)
+    corrected.remove_label(SDK_LABEL)
+    for _ in range(160):
+        busy.add_label("idea")
+        busy.remove_label("idea")
+
+    assert planned("acme/widget")[corrected.number] == SDK_LABELS - {SDK_LABEL}
+    assert [r.status for r in github.requests if r.path.endswith("/issues/events")][-1] == 422
+
+
 def test_listing_goes_on_from_the_page_that_met_a_limit(github, repo, planned):
     for _ in range(150):
         repo.open_issue("Add a theme")
