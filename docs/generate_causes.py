@@ -20,7 +20,7 @@ MEANINGS = {
     "sdk-component-missing": "A part of the Windows SDK or Visual Studio cannot be found.",
     "compiler-not-found": "No compiler or linker is installed, or none is on `PATH`.",
     "unix-only": "The source, its flags or its scripts need POSIX or GCC.",
-    "source-tree-state": "The checkout lacks files, or the build folder is left from another build.",
+    "source-tree-state": "The checkout lacks files, or the build folder is stale.",
     "build-tool-missing": "A helper such as CMake, Perl or Cython cannot be found.",
     "dependency-not-found": "Someone else's header, library or package cannot be found.",
     "link-error": "Symbols are missing or doubled at link time.",
