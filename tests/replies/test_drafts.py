@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.replies.samples import SDK_ADVICE, SDK_LINE, diagnosis, environment, failure
+from wintriage import diagnose_issue
 from wintriage.records import Advice, Comment, Issue, Related
 from wintriage.replies import (
     Marker,
@@ -44,6 +45,18 @@ def live_parts(markdown):
 def assert_inert(markdown):
     live = live_parts(markdown)
     assert not [piece for piece in ("@", "#77", "GH-77", "<b>", "example.org") if piece in live]
+
+
+@pytest.mark.parametrize(
+    ("body", "quoted"),
+    [
+        (f"When I run `make all` I get `{SDK_LINE}`, any ideas?", SDK_LINE),
+        (f"```\nran `error: x` and {SDK_LINE}\n```", f"ran `error: x` and {SDK_LINE}"),
+    ],
+)
+def test_the_reporters_words_around_a_message_are_not_quoted_back(body, quoted):
+    found = diagnose_issue(Issue(title="Cannot build on Windows", body=body))
+    assert f"```\n{quoted}\n```" in draft_comment(found.main)
 
 
 def test_the_comment_is_verdict_line_steps_thread_and_footer():

@@ -1,5 +1,6 @@
 """Renders the bot's comment and a maintainer's reply."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -8,12 +9,13 @@ from typing import Any
 from jinja2 import Environment as Templates
 from jinja2 import PackageLoader, StrictUndefined
 
-from wintriage.records import Environment, Failure, FailureClass, Related
+from wintriage.records import Environment, Evidence, Failure, FailureClass, Related
 from wintriage.replies.answers import Answer
 from wintriage.replies.quoting import code_block, code_span, fill, plain, without_backlinks
 
 MAX_THREADS = 3
 
+_MESSAGE = re.compile(r"\berror(?::| [A-Z]{1,4}\d)")
 _THREAD_HEADINGS = ("Settled before: #", "Related: #")
 _COMPILER_NAMES = {"msvc": "MSVC", "gcc": "GCC", "clang": "Clang", "intel": "Intel"}
 _FOOTER_FIELDS = {
@@ -105,6 +107,14 @@ def _advice(failure: Failure, repo: str | None, own_text: str | None) -> dict[st
     }
 
 
+def _quotation(evidence: Evidence) -> str:
+    """Of a sentence that quotes one message in backticks, repeat the message alone."""
+    is_prose = any(line.number == evidence.line and not line.is_log for line in evidence.context)
+    pieces = evidence.text.split("`")
+    messages = [span for span in pieces[1:-1:2] if _MESSAGE.search(span)]
+    return messages[0] if is_prose and len(messages) == 1 else evidence.text
+
+
 def _threads(related: Sequence[Related]) -> list[tuple[bool, list[Related]]]:
     """Return the shown threads in their order, in runs that are all settled or all not."""
     shown = [thread for thread in related if thread.shown][:MAX_THREADS]
@@ -134,4 +144,5 @@ def _templates() -> Templates:
         lstrip_blocks=True,
     )
     templates.filters.update(code_block=code_block, code_span=code_span, plain=plain)
+    templates.filters.update(quotation=_quotation)
     return templates
