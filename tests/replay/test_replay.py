@@ -12,6 +12,7 @@ from tests.threads.trackers import LINK_KERNEL32, LLD_KERNEL32, NO_PNG, NO_ZLIB,
 from wintriage.policy import DEFAULT_CONFIG
 from wintriage.replay import answer, replay
 from wintriage.replay.refit import run as refit
+from wintriage.sandbox import Fault
 from wintriage.threads.weights import load_weights
 
 
@@ -146,6 +147,7 @@ def test_a_repository_is_replayed_with_its_config_and_nothing_is_written(github,
     repo.open_issue("Cannot build on Windows", report(LLD_KERNEL32))
     repo.open_issue("Cannot build on Windows", report(LLD_KERNEL32), by="maintainer")
     repo.set_config("pins:\n  - {thread: 1, class: sdk-component-missing}\n")
+    github.faults.inject(Fault.TOO_MANY_REQUESTS, "GET .*/issues$")  # It is waited out.
     done = wintriage("--json", "acme/widget", env=github.environment())
     outsiders, maintainers = map(json.loads, done.stdout.splitlines())
     assert "#1 (pinned by the maintainers)" in outsiders["comment"]

@@ -1,6 +1,7 @@
 """`wintriage replay`."""
 
 import json
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +9,14 @@ from typing import Annotated
 import typer
 from rich.console import Console, Group
 from rich.padding import Padding
-from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
+from wintriage.batch import Progress, Request
+from wintriage.batch.backlogs import BacklogReader
+from wintriage.cli.batch_view import complain, shown_progress
 from wintriage.cli.sources import parse_source, read_config
 from wintriage.github.exports import BadRecord, read_export
 from wintriage.policy import DEFAULT_CONFIG, Config
-from wintriage.policy.config_file import parse_config
 from wintriage.records import Issue
 from wintriage.replay import Answer, answer, replay
 from wintriage.replies import as_json
@@ -40,41 +42,33 @@ def run(
 
     Writes nothing. A bad record is reported, the rest go on, and the exit status is 1.
     """
-    errors = Console(stderr=True, highlight=False)
     config = read_config(config_path) if config_path else None
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        records, config = _read(source, config, bar)
+    with shown_progress() as progress:
+        records, config = _read(source, config, progress)
         issues = [record for record in records if isinstance(record, Issue)]
-        pasts = bar.track(
-            replay(issues, config, load_model_path()), len(issues), description="Replaying"
-        )
-        answers = [answer(past, config) for past in pasts if everything or past.diagnosis.confident]
+        progress.begin("Replaying", len(issues))
+        answers = []
+        for past in replay(issues, config, load_model_path()):
+            progress.advance()
+            if everything or past.diagnosis.confident:
+                answers.append(answer(past, config))
     answers.sort(key=lambda said: filing_order(said.issue))
     _print([said for said in answers if everything or said.labels or said.comment], as_lines)
     bad = [record for record in records if isinstance(record, BadRecord)]
-    for record in bad:
-        errors.print(Text(printable(f"wintriage: {source}: {record}")), soft_wrap=True)
-    errors.print(_summary(len(issues), answers), soft_wrap=True)
+    complain(f"{source}: {record}" for record in bad)
+    print(_summary(len(issues), answers), file=sys.stderr)
     raise typer.Exit(1 if bad else 0)
 
 
 def _read(
-    source: str, config: Config | None, bar: Progress
+    source: str, config: Config | None, progress: Progress
 ) -> tuple[list[Issue | BadRecord], Config]:
     where = parse_source(source)
     if isinstance(where, Path):
         return list(read_export(where)), config or DEFAULT_CONFIG
-    # Imported here, because replaying a file should not wait for PyGithub to load.
-    from wintriage.github.connector import Connector
-
-    repository = Connector(load_settings()).repository(where)
-    if config is None and (text := repository.config_file()) is not None:
-        config = parse_config(text)
-    task = bar.add_task("Reading issues and comments", total=None)
-    issues = repository.all_issues(lambda count: bar.advance(task, count))
-    bar.remove_task(task)
-    return [*issues], config or DEFAULT_CONFIG
+    reader = BacklogReader(Request(source=where, config=config), load_settings(), progress)
+    backlog = reader.read_threads(where)
+    return [*backlog.issues], backlog.config
 
 
 def _print(answers: list[Answer], as_lines: bool) -> None:

@@ -131,7 +131,8 @@ def _mentioned_by_matches(
     for number, score in found.items():
         for target in index.threads[number].mentions:
             best[target] = max(score, best.get(target, 0))
-    return np.array([best.get(root.report.number, 0) for root in roots]) / max(found.values())
+    top = max(found.values())
+    return np.array([best.get(root.report.number, 0) / top for root in roots])
 
 
 def _history_features(

@@ -60,7 +60,7 @@ def _fit_ranker(examples: Sequence[Example]) -> dict[str, float]:
         odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes)) + 1e-100
         total, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * hits, starts)
         excess = odds / total.repeat(sizes) - odds * hits / right.repeat(sizes)
-        return np.log(total / right) @ stakes, (excess * stakes.repeat(sizes)) @ inputs
+        return float(np.log(total / right) @ stakes), (excess * stakes.repeat(sizes)) @ inputs
 
     return _named(names, _minimise(loss, len(names), _RANKER_PENALTY) / scale)
 

@@ -11,7 +11,9 @@ from wintriage.threads.digests import Report, Thread
 SENT_THERE = "similar reports were sent there"
 # A signature in more candidates than this is a tool's stock phrase, unless it names its subject.
 _COMMON = 12
-_MANY_CAUSES = "missing module"  # Unrelated packages and mistakes lack the same module.
+# Unrelated mistakes lack the same one of these, so it settles nothing once several threads have it.
+_MANY_CAUSES = ("missing module", "missing package")
+_FEW = 3
 
 
 class Grounds(NamedTuple):
@@ -26,11 +28,13 @@ def grounds_for(
     report: Report, thread: Thread, feature: Mapping[str, float], holders: int
 ) -> Grounds:
     """Return the strongest grounds. `holders` counts the candidates with the report's signature."""
-    named = report.subject_kind not in (None, _MANY_CAUSES)
+    kind = report.subject_kind
+    named = kind is not None and (kind not in _MANY_CAUSES or holders == 1)
     telling = named or holders <= _COMMON
     errors, body = feature["errors"], feature["body"]
     # Compilers say the same of unrelated code, so a bare message needs more in common.
-    same_setting = body >= 0.5 or (body >= 0.25 and feature["title_spelling"] >= 0.3)
+    titles_agree = feature["title_spelling"] >= (0.3 if holders <= _FEW else 0.6)
+    same_setting = body >= 0.55 or (body >= 0.3 and titles_agree)
     found = []
     if feature["signature"]:
         decides_there = report.signature == thread.report.signature
@@ -45,7 +49,7 @@ def grounds_for(
     if feature["signature_in_comments"] and thread.report.signature is None:
         found.append(Grounds("same error in a comment", named, named and not holders))
     names_another_thing = report.subject_kind and thread.report.subject_kind
-    if errors >= 0.5 and not names_another_thing and _errors_agree(report, feature):
+    if errors >= 0.65 and not names_another_thing and _errors_agree(report, feature):
         found.append(Grounds("similar error", admissible=same_setting))
     best = max(found, key=lambda grounds: (grounds.sufficient, grounds.admissible), default=None)
     return best or Grounds("similar text")
@@ -56,4 +60,4 @@ def _errors_agree(report: Report, feature: Mapping[str, float]) -> bool:
     if report.signature is None:
         return feature["rare_signature"] >= 1 / _COMMON
     shares_a_line = feature["rare_signature"] > 0
-    return feature["deciding_words"] >= (0.3 if shares_a_line else 0.5)
+    return feature["deciding_words"] >= (0.3 if shares_a_line else 0.7)
