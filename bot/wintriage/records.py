@@ -10,6 +10,9 @@ Platform = Literal["windows", "other", "unknown"]
 Part = Literal["title", "body", "comment", "attachment"]
 NoCauseReason = Literal["wrapper-only", "screenshot", "log-elsewhere", "unreadable-log", "no-log"]
 
+INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+"""The values of `author_association` that suggest a maintainer, where GitHub cannot be asked."""
+
 
 class FailureClass(StrEnum):
     """Why a build failed. When a line fits several classes, the earlier one wins."""

@@ -76,8 +76,12 @@ class Settings:
             )
         return self.webhook_secret
 
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.app or self.token)
+
     def require_credentials(self) -> None:
-        if not (self.app or self.token):
+        if not self.has_credentials:
             raise SettingsError(
                 "no GitHub credentials: set GITHUB_APP_ID with GITHUB_PRIVATE_KEY (or "
                 "GITHUB_PRIVATE_KEY_PATH), or set GITHUB_TOKEN, or run `wintriage setup`."

@@ -44,13 +44,14 @@ def test_listings_do_without_the_bulk_endpoints(emulator):
     emulator.call("POST", "/issues/3/labels", {"labels": ["bug"]})
     repository = Connector(emulator.settings()).repository(emulator.repo, emulator.installation_id)
 
-    issues = repository.all_issues()
+    issues = [issue for page in repository.issue_pages() for issue in page.items]
+    comments = [pair for page in repository.comment_pages() for pair in page.items]
     changed = repository.issue_pages(since=datetime(2000, 1, 1, tzinfo=UTC))
     events = [event for page in repository.label_event_pages() for event in page.items]
 
     assert sorted(issue.number for issue in issues) == numbers
     assert sorted(issue.number for page in changed for issue in page.items) == numbers
-    assert [(i.number, c.body) for i in issues for c in i.comments] == [(2, "See #1")]
+    assert [(number, comment.body) for number, comment in comments] == [(2, "See #1")]
     assert [(event.number, event.label) for event in events] == [(3, "bug")]
 
 

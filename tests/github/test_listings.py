@@ -83,12 +83,14 @@ def test_a_whole_history_without_its_pull_requests(github, repo, repository, bul
     repo.issues[2].comment("first", at=minute(200)).edit("first, edited")
     repo.issues[2].comment("second", at=minute(201))
 
-    issues = repository.all_issues()
+    issues, comments = items(repository.issue_pages()), items(repository.comment_pages())
     first = next(repository.label_event_pages())
     rest = items(repository.label_event_pages(cursor=first.cursor)) if first.cursor else []
 
     assert len(issues) == 105
-    assert [(i.number, c.body) for i in issues for c in i.comments] == [
+    assert [
+        (number, comment.body) for number, comment in sorted(comments, key=lambda c: c[1].id)
+    ] == [
         (2, "first, edited"),
         (2, "second"),
     ]

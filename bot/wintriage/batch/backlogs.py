@@ -16,14 +16,16 @@ from wintriage.github.records import LabelEvent
 from wintriage.github.repository import Repository
 from wintriage.policy import CONFIG_PATH, DEFAULT_CONFIG, Config
 from wintriage.policy.config_file import ConfigError, parse_config
-from wintriage.records import Comment, Issue
+from wintriage.records import INSIDERS, Comment, Issue
 from wintriage.replay.walk import by_repository
+from wintriage.settings import Settings
 from wintriage.threads.history import filing_order
 from wintriage.triage.reading import Maintainers
 
 # For this few issues, asking about each costs less than listing a long history.
 _FEW_ISSUES = 50
-_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+# An anonymous reader gets 60 requests an hour, which is not worth waiting for.
+_ANONYMOUS_WAIT_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,32 +81,50 @@ def connect(backlog: Backlog, connector: Connector, patience: Patience) -> Backl
     )
 
 
+def patience_for(request: Request, settings: Settings, progress: Progress) -> Patience:
+    is_anonymous = not settings.has_credentials
+    return Patience(progress, _ANONYMOUS_WAIT_SECONDS if is_anonymous else request.longest_wait)
+
+
 class BacklogReader:
     """Lists a repository's issues, comments and label events, a hundred to a request."""
 
-    def __init__(self, request: Request, patience: Patience, progress: Progress) -> None:
+    def __init__(self, request: Request, settings: Settings, progress: Progress) -> None:
         self._request = request
-        self._patience = patience
+        self._settings = settings
+        self._patience = patience_for(request, settings, progress)
         self._progress = progress
 
-    def read(self, name: str, connector: Connector, *, is_signed_in: bool) -> Backlog:
-        request = self._request
+    def read(self, name: str) -> Backlog:
+        backlog = self.read_threads(name)
+        repository = backlog.repository
+        assert repository
+        if self._settings.has_credentials:  # GitHub tells an anonymous reader no permissions.
+            bot = self._patience.call(repository.login)
+            backlog = replace(backlog, maintainers=Maintainers(repository), bot=bot)
+        events = None if self._are_few(backlog.issues) else self._events(repository)
+        return replace(backlog, events=events)
+
+    def read_threads(self, name: str) -> Backlog:
+        """Read only the config, the issues and their comments."""
+        request, connector = self._request, Connector(self._settings)
         repository = _find(name, connector, self._patience, for_writing=request.will_apply)
         config = request.config or _read_config(repository, self._patience)
         issues = self._issues(repository)
-        are_few = not issues or (bool(str(request.selection)) and len(issues) <= _FEW_ISSUES)
-        threads = (self._comments_of_each if are_few else self._comments)(repository, issues)
+        read_comments = self._comments_of_each if self._are_few(issues) else self._comments
+        threads = read_comments(repository, issues)
         issues = [replace(issue, comments=threads.get(issue.number, ())) for issue in issues]
         return Backlog(
             name=repository.full_name,
             issues=issues,
             config=config,
-            # GitHub tells nobody's permissions to an anonymous reader.
-            maintainers=Maintainers(repository) if is_signed_in else _insiders(issues),
+            maintainers=_insiders(issues),
             repository=repository,
-            bot=self._patience.call(repository.login) if is_signed_in else "",
-            events=None if are_few else self._events(repository),
         )
+
+    def _are_few(self, issues: Sequence[Issue]) -> bool:
+        is_filtered = bool(str(self._request.selection))
+        return not issues or (is_filtered and len(issues) <= _FEW_ISSUES)
 
     def _issues(self, repository: Repository) -> list[Issue]:
         selection, wants_all = self._request.selection, self._request.needs_threads
@@ -188,4 +208,4 @@ def _of_repository(issues: Sequence[Issue], name: str) -> list[Issue]:
 def _insiders(issues: Sequence[Issue]) -> frozenset[str]:
     """Guess the maintainers, where GitHub cannot be asked. Applying always asks."""
     posts: list[Issue | Comment] = [*issues, *(c for issue in issues for c in issue.comments)]
-    return frozenset(post.author for post in posts if post.author_association in _INSIDERS)
+    return frozenset(post.author for post in posts if post.author_association in INSIDERS)

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from sqlalchemy import Engine
 
-from wintriage.batch.backlogs import Backlog, BacklogReader, connect, label_events, read_exported
+from wintriage.batch.backlogs import (
+    Backlog,
+    BacklogReader,
+    connect,
+    label_events,
+    patience_for,
+    read_exported,
+)
 from wintriage.batch.findings import Finding, PlannedBacklog, Retriage
 from wintriage.batch.progress import Patience, Progress
 from wintriage.batch.request import Request
@@ -43,12 +50,10 @@ def plan_retriage(
 ) -> Retriage:
     """Read and diagnose a backlog, and return what applying would change."""
     progress = progress or Progress()
-    is_signed_in = bool(settings.app or settings.token)
     if request.will_apply:
         settings.require_credentials()
     load_model(settings.model_path)  # A bad model should fail now, not after the listing.
-    # An anonymous reader gets 60 requests an hour, which is not worth waiting for.
-    patience = Patience(progress, request.longest_wait if is_signed_in else 60)
+    patience = patience_for(request, settings, progress)
     backlogs, problems = _read(request, settings, patience, progress)
     surveyed = _survey(backlogs, request, settings, progress, problems)
 
@@ -63,7 +68,7 @@ def plan_retriage(
         request=request,
         backlogs=planned,
         problems=problems,
-        hourly_limit=_hourly_limit(backlogs if is_signed_in else (), patience),
+        hourly_limit=_hourly_limit(backlogs if settings.has_credentials else (), patience),
         web_url=settings.web_url,
         made_at=datetime.now(UTC),
     )
@@ -72,14 +77,12 @@ def plan_retriage(
 def _read(
     request: Request, settings: Settings, patience: Patience, progress: Progress
 ) -> tuple[list[Backlog], list[str]]:
-    connector = Connector(settings)
     if not isinstance(request.source, Path):
-        reader = BacklogReader(request, patience, progress)
-        is_signed_in = bool(settings.app or settings.token)
-        return [reader.read(request.source, connector, is_signed_in=is_signed_in)], []
+        return [BacklogReader(request, settings, progress).read(request.source)], []
     progress.begin("Reading the export")
     backlogs, bad_records = read_exported(request.source, request)
     if request.will_apply:
+        connector = Connector(settings)
         backlogs = [connect(backlog, connector, patience) for backlog in backlogs]
     return backlogs, [f"{request.source.name}: {record}" for record in bad_records]
 

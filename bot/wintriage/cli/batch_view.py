@@ -1,4 +1,4 @@
-"""What `retriage` and `undo` show: progress on standard error, results on standard output."""
+"""What the backlog commands show: progress on standard error, results on standard output."""
 
 import sys
 from collections.abc import Iterable, Iterator

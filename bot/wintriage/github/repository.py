@@ -2,7 +2,6 @@
 
 import base64
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -21,9 +20,9 @@ from wintriage.github.payloads import (
 )
 from wintriage.github.records import Label, LabelEvent, Page, RateLimit, RepositoryInfo
 from wintriage.github.transport import Moved, Reply
+from wintriage.policy import CONFIG_PATH
 from wintriage.records import Comment, Issue
 
-CONFIG_PATH = ".github/wintriage.yml"
 MAX_CONFIG_BYTES = 1_000_000  # Past this, GitHub leaves a file's content out of its answer.
 
 # "push" is what some GitHub-compatible servers call "write".
@@ -151,22 +150,6 @@ class Repository:
             issue_query=listings.newest_first(state="all"),
             read_issue=lambda issue: self.label_events(issue["number"]),
         )
-
-    def all_issues(self, on_page: Callable[[int], None] = lambda count: None) -> list[Issue]:
-        """Return every issue with its comments, newest first, reporting each page's size."""
-        issues: dict[int | None, Issue] = {}
-        threads: defaultdict[int | None, dict[int, Comment]] = defaultdict(dict)
-        for page in self.issue_pages():
-            issues |= {issue.number: issue for issue in page.items}
-            on_page(len(page.items))
-        for comments in self.comment_pages():
-            for number, comment in comments.items:
-                threads[number][comment.id or 0] = comment
-            on_page(len(comments.items))
-        return [
-            replace(issue, comments=tuple(c for _, c in sorted(threads[number].items())))
-            for number, issue in issues.items()
-        ]
 
     # Labels.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from wintriage.records import Comment, Issue
+from wintriage.records import INSIDERS, Comment, Issue
 from wintriage.replies.marker import read_marker
 from wintriage.replies.quoting import code_block, code_span, plain
 
@@ -15,7 +15,6 @@ _MAX_READ = 4000
 _MAX_EXCERPT = 600
 _MAX_CODE_LINES = 8
 _MIN_SCORE = 3
-_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 _REMEDY = re.compile(
     r"\b(?:fix(?:ed)?|solved|solution|work-?around|resolved|you (?:need|have to|must|should|can)"
@@ -94,7 +93,7 @@ def _score(thread: Issue, comments: Sequence[Comment], position: int) -> int:
     return (
         1
         + 3 * confirmed
-        + 2 * (comment.author_association in _INSIDERS)
+        + 2 * (comment.author_association in INSIDERS)
         + 2 * (thread.state == "closed" and position == len(comments) - 1)
         + ("`" in words)
         - 3 * bool(_SETBACK.search(response))
