@@ -96,7 +96,7 @@ def test_a_name_leads_to_the_repository_that_bore_it_last(engine):
     assert store.find_repository(engine, "acme/gadget").id == 2
 
 
-def test_uninstalling_deletes_that_installations_data_alone(engine):
+def test_forgetting_a_repository_deletes_its_data_alone(engine):
     store.remember_repository(engine, 2, "other/tool", 8)
     command = Command(name="ignore", author="kim", created_at=NOON, comment_id=BIG_ID)
     for repository_id in (BIG_ID, 2):
@@ -104,7 +104,7 @@ def test_uninstalling_deletes_that_installations_data_alone(engine):
         decisions.record_commands(engine, repository_id, 1, [command])
         activity.log_activity(engine, repository_id, entry("Hello"))
 
-    store.forget_installation(engine, 7)
+    store.forget_repository(engine, BIG_ID)
 
     assert decisions.commands_run(engine, 2, 1) == [command]
     with engine.connect() as connection:

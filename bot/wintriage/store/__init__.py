@@ -4,7 +4,6 @@ from wintriage.store.database import create_database_engine, migrate, open_datab
 from wintriage.store.repositories import (
     StoredRepository,
     find_repository,
-    forget_installation,
     forget_repository,
     list_repositories,
     remember_repository,
@@ -14,7 +13,6 @@ __all__ = [
     "StoredRepository",
     "create_database_engine",
     "find_repository",
-    "forget_installation",
     "forget_repository",
     "list_repositories",
     "migrate",

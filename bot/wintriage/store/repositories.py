@@ -55,13 +55,6 @@ def forget_repository(engine: Engine, repository_id: int) -> None:
         connection.execute(delete(repositories).where(repositories.c.id == repository_id))
 
 
-def forget_installation(engine: Engine, installation_id: int) -> None:
-    """Delete everything that is stored about an installation's repositories."""
-    installed = repositories.c.installation_id == installation_id
-    with engine.begin() as connection:
-        connection.execute(delete(repositories).where(installed))
-
-
 def forget_issue(engine: Engine, repository_id: int, number: int) -> None:
     """Delete what triage remembers about an issue that is gone."""
     with engine.begin() as connection:
