@@ -1,6 +1,5 @@
 """Serves a WSGI app with waitress, in a thread that can be stopped without dropping a request."""
 
-import os
 import socket
 import threading
 import time
@@ -23,7 +22,8 @@ def bind(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        # The system's words, without the address. `os.strerror` lacks Windows' socket errors.
+        reason = (error.strerror or str(error)).partition(" (while")[0]
         raise WintriageError(
             f"cannot listen on {host}, port {port}: {reason}. Choose another --host or --port."
         ) from error
