@@ -17,13 +17,14 @@ from sqlalchemy import Engine
 from wintriage.action.job import Job, append_for_runner
 from wintriage.action.pacing import SHORT_WAIT_SECONDS, spare_requests
 from wintriage.action.summary import Summary
-from wintriage.batch.progress import LoggedProgress, Patience
+from wintriage.batch.patience import Patience
 from wintriage.batch.summary import counted
 from wintriage.classifier import load_model
 from wintriage.github.connector import Connector
 from wintriage.github.errors import RateLimited
 from wintriage.github.repository import Repository
 from wintriage.linking import Linker, SyncProgress
+from wintriage.progress import LoggedProgress
 from wintriage.store import open_database, remember_repository
 from wintriage.store.threads import count_threads, thread_comments, thread_indexes, threads
 

@@ -8,11 +8,12 @@ from wintriage.action.job import Job
 from wintriage.action.pacing import SHORT_WAIT_SECONDS
 from wintriage.action.summary import Summary
 from wintriage.action.triggers import Trigger, Unanswered, read_trigger
-from wintriage.batch.progress import LoggedProgress, Patience
+from wintriage.batch.patience import Patience
 from wintriage.classifier import load_model
 from wintriage.errors import InputError
 from wintriage.github.connector import Connector
 from wintriage.policy.case import Case
+from wintriage.progress import LoggedProgress
 from wintriage.replies.quoting import code_span, plain
 from wintriage.store import open_database
 from wintriage.store.journal import Journal

@@ -4,10 +4,10 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from wintriage.batch.progress import LoggedProgress
 from wintriage.github.errors import GitHubError
 from wintriage.github.records import RateLimit
 from wintriage.github.repository import Repository
+from wintriage.progress import LoggedProgress
 
 SHORT_WAIT_SECONDS = 120
 """Enough for a secondary limit. A short task fails rather than hold a runner for an hour."""

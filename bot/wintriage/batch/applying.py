@@ -6,13 +6,14 @@ from functools import partial
 from sqlalchemy import Engine
 
 from wintriage.batch.findings import PlannedBacklog, Retriage
-from wintriage.batch.progress import Patience, Progress
+from wintriage.batch.patience import Patience
 from wintriage.batch.visiting import Tally, Visitor
 from wintriage.classifier import load_model
 from wintriage.github.connector import Connector
 from wintriage.github.repository import Repository
 from wintriage.linking import Linker
 from wintriage.policy.actions import Action
+from wintriage.progress import Progress
 from wintriage.settings import Settings
 from wintriage.store import open_database, remember_repository, runs
 from wintriage.store.journal import Journal

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from wintriage.batch.progress import Patience, Progress
+from wintriage.batch.patience import Patience
 from wintriage.batch.request import Request
 from wintriage.errors import InputError
 from wintriage.github import errors
@@ -16,6 +16,7 @@ from wintriage.github.records import LabelEvent
 from wintriage.github.repository import Repository
 from wintriage.policy import CONFIG_PATH, DEFAULT_CONFIG, Config
 from wintriage.policy.config_file import ConfigError, parse_config
+from wintriage.progress import Progress
 from wintriage.records import INSIDERS, Comment, Issue
 from wintriage.replay.walk import by_repository
 from wintriage.settings import Settings

@@ -17,7 +17,7 @@ from wintriage.batch.backlogs import (
     read_exported,
 )
 from wintriage.batch.findings import Finding, PlannedBacklog, Retriage
-from wintriage.batch.progress import Patience, Progress
+from wintriage.batch.patience import Patience
 from wintriage.batch.request import Request
 from wintriage.batch.survey import Surveyed, outline_of, survey
 from wintriage.classifier import load_model
@@ -31,6 +31,7 @@ from wintriage.policy.commands import Command, read_commands
 from wintriage.policy.history import History, rebuild_history, settle_all
 from wintriage.policy.planner import plan, reason_not_to_read
 from wintriage.policy.wording import marker_for
+from wintriage.progress import Progress
 from wintriage.records import Diagnosis, Issue
 from wintriage.settings import Settings
 from wintriage.store import find_repository, open_database

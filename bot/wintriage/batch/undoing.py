@@ -7,7 +7,7 @@ from functools import partial
 from sqlalchemy import Engine
 
 from wintriage.batch.backlogs import label_events
-from wintriage.batch.progress import Patience, Progress
+from wintriage.batch.patience import Patience
 from wintriage.batch.request import LONGEST_WAIT_SECONDS
 from wintriage.batch.reversal import Reversal
 from wintriage.batch.visiting import Tally, Visitor
@@ -20,6 +20,7 @@ from wintriage.policy import DEFAULT_CONFIG
 from wintriage.policy.actions import Action, ActionKind
 from wintriage.policy.commands import read_commands
 from wintriage.policy.history import rebuild_history, settle_all
+from wintriage.progress import Progress
 from wintriage.settings import Settings
 from wintriage.store import open_database, runs
 from wintriage.store.decisions import commands_run

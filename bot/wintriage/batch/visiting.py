@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from wintriage.batch.estimate import pause_for
-from wintriage.batch.progress import Patience, Progress
+from wintriage.batch.patience import Patience
 from wintriage.github import errors
 from wintriage.github.connector import Connector
 from wintriage.policy.actions import Action, ActionKind, Write
+from wintriage.progress import Progress
 from wintriage.store.journal import IssueBusy
 
 _FAULTS_THAT_MEAN_AN_OUTAGE = 3

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import rich.progress
 from rich.console import Console
 
-from wintriage.batch.progress import LoggedProgress, Progress
 from wintriage.errors import WintriageError
 from wintriage.github.errors import GitHubError
+from wintriage.progress import LoggedProgress, Progress
 from wintriage.replies.quoting import printable
 
 

@@ -11,12 +11,11 @@ from rich.console import Console, Group
 from rich.padding import Padding
 from rich.text import Text
 
-from wintriage.batch import Progress, Request
-from wintriage.batch.backlogs import BacklogReader
 from wintriage.cli.batch_view import complain, shown_progress
 from wintriage.cli.sources import parse_source, read_config
 from wintriage.github.exports import BadRecord, read_export
 from wintriage.policy import DEFAULT_CONFIG, Config
+from wintriage.progress import Progress
 from wintriage.records import Issue
 from wintriage.replay import Answer, answer, replay
 from wintriage.replies import as_json
@@ -66,6 +65,10 @@ def _read(
     where = parse_source(source)
     if isinstance(where, Path):
         return list(read_export(where)), config or DEFAULT_CONFIG
+    # Imported here, because replaying a file should not wait for PyGithub and the store to load.
+    from wintriage.batch import Request
+    from wintriage.batch.backlogs import BacklogReader
+
     reader = BacklogReader(Request(source=where, config=config), load_settings(), progress)
     backlog = reader.read_threads(where)
     return [*backlog.issues], backlog.config
