@@ -114,7 +114,7 @@ def _last_words(lines: Sequence[Line], findings: dict[int, Finding]) -> set[int]
 
 def _survived(texts: Sequence[str]) -> set[int]:
     """Return the lines inside CMake's warnings, which are worded just like its errors."""
-    inside = set()
+    inside: set[int] = set()
     for header in matching_lines(_CMAKE_WARNING, texts):
         for position in range(header + 1, min(len(texts), header + _LONGEST_WARNING)):
             if texts[position].startswith(("-- ", "CMake ", "Call Stack")):
