@@ -94,7 +94,10 @@ def test_the_training_data_covers_every_class_and_marks_its_origin():
     [
         ("{oops", "line 3: not JSON"),
         ('{"body": ""}', "example 3: no 'expected'"),
-        ('{"body": "", "expected": {"failure_class": "x", "platform": "other"}}', "example 3: 'x'"),
+        (
+            '{"body": "", "expected": {"failure_class": "x", "platform": "other"}}',
+            "example 3: unknown class 'x'",
+        ),
     ],
 )
 def test_a_bad_example_is_reported_with_its_place(tmp_path, row, complaint):

@@ -6,7 +6,7 @@ from tests.triage.reports import COMPILE_LINE, SDK_LINE, TITLE, only_comment, re
 from wintriage.errors import InputError
 from wintriage.records import FailureClass
 from wintriage.store.journal import IssueBusy
-from wintriage.store.reviews import list_reviews
+from wintriage.store.reviews import find_review
 from wintriage.triage import DraftGone, IssueChanged, Skip
 
 
@@ -14,12 +14,11 @@ def hold(repo, bot):
     repo.set_config("mode: suggest")
     issue = repo.open_issue(TITLE, report())
     bot(issue)
-    return issue, the_review(repo, bot)
+    return issue, the_review(repo, bot, issue)
 
 
-def the_review(repo, bot):
-    (review,) = list_reviews(bot.engine, repo.id)
-    return review
+def the_review(repo, bot, issue):
+    return find_review(bot.engine, repo.id, issue.number)
 
 
 def send(bot, review, text=None):
@@ -37,7 +36,7 @@ def test_an_edited_draft_is_posted_as_edited_and_stays_so(repo, bot):
     issue.edit(body=report(COMPILE_LINE))
     bot(issue)
     assert only_comment(issue).startswith("Install the SDK.\n\nThen retry.\n\n<!--")
-    assert list_reviews(bot.engine, repo.id) == []
+    assert the_review(repo, bot, issue) is None
 
 
 def test_a_draft_sent_by_many_at_once_and_again_is_posted_once(repo, make_bot, database_url):
@@ -63,7 +62,7 @@ def test_a_draft_whose_issue_has_changed_is_flagged_first(repo, bot):
     with pytest.raises(IssueChanged):
         send(bot, review)
     assert issue.bot_comments == []
-    send(bot, the_review(repo, bot))
+    send(bot, the_review(repo, bot, issue))
     assert COMPILE_LINE in only_comment(issue)
 
 
@@ -73,16 +72,16 @@ def test_an_update_to_a_sent_draft_is_held_too(repo, bot):
     issue.edit(body=report(COMPILE_LINE))
     assert bot(issue).skipped is Skip.HELD
     assert SDK_LINE in only_comment(issue)
-    send(bot, the_review(repo, bot))
+    send(bot, the_review(repo, bot, issue))
     assert COMPILE_LINE in only_comment(issue)
 
 
 @pytest.mark.parametrize("text", [" \n", "x" * 66_000], ids=["blank", "too long"])
 def test_a_draft_that_github_would_refuse_is_kept(repo, bot, text):
-    _, review = hold(repo, bot)
+    issue, review = hold(repo, bot)
     with pytest.raises(InputError, match="characters"):
         send(bot, review, text)
-    assert the_review(repo, bot) == review
+    assert the_review(repo, bot, issue) == review
 
 
 def test_a_dismissed_draft_does_not_come_back(repo, bot):
@@ -99,7 +98,7 @@ def test_an_answer_on_github_clears_the_draft(repo, bot, text):
     issue, _ = hold(repo, bot)
     issue.comment(text)
     bot(issue)
-    assert list_reviews(bot.engine, repo.id) == []
+    assert the_review(repo, bot, issue) is None
     assert len(issue.bot_comments) == text.startswith("/")
 
 
@@ -107,9 +106,9 @@ def test_an_unsure_report_is_listed_and_can_be_corrected(repo, bot):
     repo.set_config("mode: suggest\nthreshold: 1")
     issue = repo.open_issue(TITLE, report())
     bot(issue)
-    assert (the_review(repo, bot).state, issue.labels) == ("unsure", [])
+    assert (the_review(repo, bot, issue).state, issue.labels) == ("unsure", [])
 
     bot.triage().correct(issue.number, FailureClass.LINK_ERROR, by="maintainer")
-    review = the_review(repo, bot)
+    review = the_review(repo, bot, issue)
     assert (review.state, review.failure_class) == ("held", "link-error")
     assert ("build: link-error" in issue.labels, issue.bot_comments) == (True, [])

@@ -8,11 +8,10 @@ from wintriage.policy.actions import ActionKind
 from wintriage.policy.case import Skip, open_case
 from wintriage.policy.history import History
 from wintriage.policy.planner import plan
-from wintriage.records import Diagnosis, Issue, Related
+from wintriage.records import INSIDERS, Diagnosis, Issue, Related
 from wintriage.replay.walk import Replayed
 
 # An export holds no permissions, so this is the nearest that it has to "is a maintainer".
-_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,7 @@ def answer(past: Replayed, config: Config) -> Answer:
         diagnosis,
         config=config,
         history=History(),
-        maintainers={issue.author} if issue.author_association in _MAINTAINERS else set(),
+        maintainers={issue.author} if issue.author_association in INSIDERS else set(),
         now=issue.created_at or datetime.now(UTC),
     )
     planned = plan(replace(case, related=related))

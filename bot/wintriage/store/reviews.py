@@ -45,10 +45,3 @@ def find_review(engine: Engine, repository_id: int, number: int) -> Review | Non
     with engine.connect() as connection:
         row = connection.execute(query).mappings().first()
     return Review(**row) if row else None
-
-
-def list_reviews(engine: Engine, repository_id: int) -> list[Review]:
-    """Return them newest issue first."""
-    query = _SELECT.filter_by(repository_id=repository_id).order_by(reviews.c.number.desc())
-    with engine.connect() as connection:
-        return [Review(**row) for row in connection.execute(query).mappings()]
