@@ -65,7 +65,7 @@ def wreak_havoc(rig: Rig, deliveries: list[Webhook], chance: random.Random) -> N
 
 def run(database: str) -> bool:
     chance, started = random.Random(0), time.monotonic()
-    with open_rig(database) as rig:
+    with open_rig(database, with_worker=database == "postgres") as rig:
         github = rig.github
         issues, deliveries = make_deliveries(rig, chance)
         github.faults.inject_at_random(FAILING_SHARE)

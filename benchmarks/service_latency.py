@@ -85,9 +85,9 @@ def measure_burst(rig: Rig, repo: FakeRepository) -> bool:
     return cuts[98] < TARGET_P99_MS and set(statuses) == {202}
 
 
-def run(database: str) -> bool:
-    print(f"{database}:")
-    with open_rig(database) as rig:
+def run(database: str, *, with_worker: bool) -> bool:
+    print(f"{database}, serve {'and a worker' if with_worker else 'alone'}:")
+    with open_rig(database, with_worker=with_worker) as rig:
         repo = rig.github.add_repository(installed=False)
         long_ago = datetime.now(UTC) - timedelta(days=90)
         settled = repo.open_issue(SETTLED.title, SETTLED.body, at=long_ago)
@@ -100,6 +100,8 @@ def run(database: str) -> bool:
 
 
 if __name__ == "__main__":
-    results = [run(database) for database in chosen_databases()]
+    results = [run(database, with_worker=False) for database in chosen_databases()]
+    if "postgres" in chosen_databases():
+        results.append(run("postgres", with_worker=True))
     print("passed" if all(results) else "FAILED")
     sys.exit(not all(results))

@@ -99,16 +99,16 @@ class Process:
 
 
 class Rig:
-    """The sandbox, a database and `serve`; on PostgreSQL, a `worker` too."""
+    """The sandbox, a database and `serve`; perhaps a `worker` too."""
 
-    def __init__(self, stack: ExitStack, database: str) -> None:
+    def __init__(self, stack: ExitStack, database: str, with_worker: bool) -> None:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         self.github = stack.enter_context(Sandbox())
         self.postgres = Postgres(stack) if database == "postgres" else None
         self.port = free_port()
         url = self.postgres.url if self.postgres else f"sqlite:///{folder / 'db.sqlite'}"
         environment = self.github.environment(DATABASE_URL=url, PORT=str(self.port))
-        commands = ("serve", "worker") if self.postgres else ("serve",)
+        commands = ("serve", "worker") if with_worker else ("serve",)
         self.processes = [Process(name, environment, folder / f"{name}.log") for name in commands]
         for process in self.processes:
             process.start()
@@ -133,10 +133,10 @@ class Rig:
 
 
 @contextmanager
-def open_rig(database: str) -> Iterator[Rig]:
+def open_rig(database: str, *, with_worker: bool) -> Iterator[Rig]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Leave no server behind.
     with ExitStack() as stack:
-        yield Rig(stack, database)
+        yield Rig(stack, database, with_worker)
 
 
 def chosen_databases() -> list[str]:

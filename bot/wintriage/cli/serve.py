@@ -1,5 +1,6 @@
 """`wintriage serve`."""
 
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -35,6 +36,8 @@ def run(
     sys.setswitchinterval(0.0005)
     stop = StopSignal()
     with serving(backend, bind(host, settings.port if port is None else port)) as url:
+        # A full collection would walk all that start-up loaded, and stall the listener meanwhile.
+        gc.freeze()
         log.info("listening on %s/webhook", url)
         stop.wait()
     log.info("stopped")

@@ -4,7 +4,7 @@ import logging
 
 from wintriage.jobs.backend import open_backend
 from wintriage.jobs.logbook import start_logging
-from wintriage.server.process import StopSignal, warn_of_throwaway_disk
+from wintriage.server.process import StopSignal, lower_priority, warn_of_throwaway_disk
 from wintriage.server.service import working
 from wintriage.settings import load_settings
 
@@ -16,6 +16,7 @@ def run() -> None:
     settings = load_settings()
     start_logging(settings)
     warn_of_throwaway_disk(settings)
+    lower_priority()
     backend = open_backend(settings)
     stop = StopSignal()
     with working(backend):

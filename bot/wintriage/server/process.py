@@ -1,4 +1,4 @@
-"""What `serve` and `worker` do as processes: warn of a doomed disk, and stop when told."""
+"""What `serve` and `worker` do as processes: warn of a doomed disk, give way, stop when told."""
 
 import logging
 import os
@@ -14,6 +14,7 @@ from wintriage.settings import Settings
 _THROWAWAY_DISK_SIGNS = ("DYNO", "K_SERVICE")
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")  # The last is Ctrl+Break, on Windows only.
 _LAST_RESORT_SECONDS = GRACE_SECONDS + 8
+_WORKER_NICENESS = 10
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,12 @@ def warn_of_throwaway_disk(settings: Settings, environ: Mapping[str, str] = os.e
             "the SQLite database is on a dyno's throwaway disk: queued jobs, corrections and the "
             "thread index will be lost at each restart. Set DATABASE_URL to a PostgreSQL database."
         )
+
+
+def lower_priority() -> None:
+    """Let a listener on the same machine go first: GitHub waits for it, and not for a job."""
+    if hasattr(os, "nice"):  # Not on Windows.
+        os.nice(_WORKER_NICENESS)
 
 
 class StopSignal:

@@ -35,6 +35,9 @@ def create_database_engine(url: str) -> Engine:
     if address.get_backend_name() == "postgresql":
         return create_engine(
             address,
+            # A connection past `pool_size` is closed after each use, and opening one is slow.
+            pool_size=10,
+            max_overflow=5,
             pool_pre_ping=True,
             hide_parameters=True,
             connect_args={"connect_timeout": _CONNECT_SECONDS},
