@@ -41,27 +41,28 @@ def describe(
     catalogue: Catalogue,
 ) -> Failure:
     failure_class, deciding = prediction.failure_class, prediction.deciding
-    failure = Failure(
-        failure_class=failure_class,
-        platform=prediction.platform,
-        environment=environment,
-        advice=_general_advice(failure_class, deciding.line.text if deciding else "", environment),
-    )
-    if failure_class is FailureClass.NO_CAUSE_SHOWN:
-        return _without_cause(failure, report, source)
-    if deciding is None:
-        return failure
-    failure = replace(
-        failure, evidence=_evidence(report, deciding, source), folded=_fallout(report, deciding)
-    )
-    causes = report.findings[deciding.position].causes if deciding.cause else ()
+    text = message(deciding.line) if deciding else ""
+    causes = report.findings[deciding.position].causes if deciding and deciding.cause else ()
     # Advice written for another class would contradict the label.
     cause = next((cause for cause in causes if cause.failure_class is failure_class), None)
-    if cause is None:
-        return failure
-    text = message(deciding.line)
-    advice = advice_for_cause(cause, text, catalogue.captures(cause, text), environment)
-    return replace(failure, cause=cause.id, advice=advice)
+    reason = None
+    if failure_class is FailureClass.NO_CAUSE_SHOWN:
+        reason, advice = _why_no_cause(report, source, environment)
+        cause = deciding = None
+    elif cause:
+        advice = advice_for_cause(cause, text, catalogue.captures(cause, text), environment)
+    else:
+        advice = advice_for_class(failure_class, text, environment)
+    return Failure(
+        failure_class=failure_class,
+        platform=prediction.platform,
+        advice=advice,
+        cause=cause.id if cause else None,
+        evidence=_evidence(report, deciding, source) if deciding else None,
+        environment=environment,
+        folded=_fallout(report, deciding) if deciding else 0,
+        no_cause_reason=reason,
+    )
 
 
 def reclassify(diagnosis: Diagnosis, failure_class: FailureClass) -> Diagnosis:
@@ -100,7 +101,9 @@ def _general_advice(failure_class: FailureClass, line: str, environment: Environ
     return advice_for_class(failure_class, line, environment)
 
 
-def _without_cause(failure: Failure, report: Report, source: Source) -> Failure:
+def _why_no_cause(
+    report: Report, source: Source, environment: Environment
+) -> tuple[NoCauseReason, Advice]:
     wrappers = [finding.wrapper for finding in report.findings.values() if finding.wrapper]
     signs = cues("\n".join(line.text for line in report.lines if not line.is_log))
     reasons: dict[NoCauseReason, bool] = {
@@ -112,8 +115,7 @@ def _without_cause(failure: Failure, report: Report, source: Source) -> Failure:
     }
     reason = next(reason for reason, holds in reasons.items() if holds)
     flags_shown = {word for line in report.lines for word in _FLAG.findall(line.text)}
-    advice = advice_for_no_cause(reason, wrappers, flags_shown, failure.environment)
-    return replace(failure, no_cause_reason=reason, advice=advice)
+    return reason, advice_for_no_cause(reason, wrappers, flags_shown, environment)
 
 
 def _evidence(report: Report, deciding: Candidate, source: Source) -> Evidence:
