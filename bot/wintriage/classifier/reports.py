@@ -8,7 +8,7 @@ from typing import Literal
 from wintriage.causes import Catalogue, Cause, Finding
 from wintriage.classifier.words import words
 from wintriage.logs import ALARM_WORDS, FATAL_WORDS
-from wintriage.patterns import compile_pattern, matching_lines
+from wintriage.patterns import any_of, compile_pattern, matching_lines
 from wintriage.records import FailureClass, Line
 
 Kind = Literal[
@@ -24,8 +24,8 @@ Kind = Literal[
 ]
 
 _MOST_CANDIDATES = 60
-_ALARM = compile_pattern(f"(?m){ALARM_WORDS}")
-_FATAL = compile_pattern(f"(?m){FATAL_WORDS}")
+_ALARM = any_of((ALARM_WORDS,))
+_FATAL = any_of((FATAL_WORDS,))
 # Lines that say only where the message is: on the next one.
 _HEADER = compile_pattern(
     r"(?m)CMake Error.*:$|panicked at .*:$|--- stderr$|^Caused by:$|What went wrong:$|error:$"
